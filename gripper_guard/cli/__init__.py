@@ -1,0 +1,1 @@
+"""The `gripper-guard` command line: one file for each command."""

@@ -1,0 +1,1 @@
+"""Size a jaw or a finger, and write its parts and profile."""

@@ -1,0 +1,34 @@
+"""Errors that the package raises on purpose. A veto is a value, never an error."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class GripperGuardError(Exception):
+    """The root of all our errors. Its text is written for the user."""
+
+
+class InputError(GripperGuardError):
+    """Input that cannot be used: `place` says where, `cause` says why."""
+
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(place, cause)
+        self.place = place
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.place else self.cause
+
+    def within(self, outer: str) -> InputError:
+        """The same error, placed inside a file or a section."""
+        return InputError(": ".join(filter(None, (outer, self.place))), self.cause)
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
+    """The cause for a name that does not exist, with the nearest one and all the known ones."""
+    names = list(known)
+    nearest = difflib.get_close_matches(name, names, n=1)
+    hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
+    return f"unknown {kind} {name!r}{hint}; known: {', '.join(names) or 'none'}"
