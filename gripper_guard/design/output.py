@@ -1,0 +1,48 @@
+"""The folder that a design is written to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from gripper_guard.errors import InputError
+
+
+class OutputFolder:
+    """A folder in which no file is overwritten unasked.
+
+    Make it before a long solve, with the `names` to come, so that a clash is refused at once.
+    Write once everything has been computed, so that a failed solve leaves nothing behind.
+    """
+
+    def __init__(self, path: str | Path, names: Iterable[str] = (), force: bool = False) -> None:
+        self.path = Path(path)
+        self._force = force
+        self._refuse_clashes(names)
+
+    def write(self, files: Mapping[str, str | bytes]) -> list[Path]:
+        """Write each content under its name, or nothing if one of them clashes."""
+        self._refuse_clashes(files)
+        self.path.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (self.path / name).write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
+        return [self.path / name for name in files]
+
+    def _refuse_clashes(self, names: Iterable[str]) -> None:
+        nearest = next(p for p in (self.path, *self.path.absolute().parents) if os.path.lexists(p))
+        if not nearest.is_dir():
+            raise InputError(str(nearest), "is a file, and the output needs a folder")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise InputError(str(nearest), "cannot be written to")
+        taken = [name for name in names if os.path.lexists(self.path / name)]
+        if taken and not self._force:
+            raise InputError(
+                str(self.path),
+                f"already holds {', '.join(taken)}; choose another folder, or pass --force",
+            )
+        for name in taken:
+            if (self.path / name).is_dir():
+                raise InputError(str(self.path / name), "is a folder, and a file must go there")
