@@ -1,0 +1,96 @@
+"""Turn a node into plain data that satisfies a JSON Schema, or say where and why it cannot.
+
+The schema tells which text is a number and how a key is spelt. jsonschema then judges each value
+by itself, so that its complaint comes with that value's line.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import jsonschema
+
+from gripper_guard.errors import unknown_name
+from gripper_guard.files.node import Node
+
+Schema = Mapping[str, Any]
+
+# What `conform` walks by itself, and jsonschema need not walk again.
+_WALKED = ("properties", "additionalProperties", "items")
+_DEMANDS = {
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "exclusiveMinimum": "must be above {}",
+    "exclusiveMaximum": "must be below {}",
+    "minItems": "needs at least {} values",
+    "maxItems": "takes at most {} values (a decimal comma would count as two)",
+    "minProperties": "needs at least {} entry",
+    "minLength": "must not be empty",
+}
+
+
+def conform(node: Node, schema: Schema) -> Any:
+    schema = _branch(node, schema)
+    value = _convert(node, schema)
+    rules = {keyword: rule for keyword, rule in schema.items() if keyword not in _WALKED}
+    for error in jsonschema.Draft7Validator(rules).iter_errors(value):
+        if error.validator not in _DEMANDS:
+            raise node.error(error.message)
+        demand = _DEMANDS[str(error.validator)].format(error.validator_value)
+        raise node.error(f"{demand}, but is {value:g}" if isinstance(value, float) else demand)
+    return value
+
+
+def _branch(node: Node, schema: Schema) -> Schema:
+    """Of a choice of schemas, the one that the node is meant for: by its shape, then its `type`."""
+    choices = schema.get("anyOf") or schema.get("oneOf")
+    if not choices or "type" in schema:
+        return schema
+    shape = "object" if node.is_mapping else "array" if node.is_list else None
+    choices = [_branch(node, choice) for choice in choices]
+    fitting = [choice for choice in choices if _shape(choice) == shape] or choices
+    by_type = {
+        choice["properties"]["type"]["const"]: choice
+        for choice in fitting
+        if "const" in choice.get("properties", {}).get("type", {})
+    }
+    if not by_type:
+        return fitting[0]
+    if not node.has("type"):
+        node.fields({key: None for choice in fitting for key in choice["properties"]}, ["type"])
+    return by_type[_one_of(node.fields(["type"], others_ignored=True)["type"], list(by_type))]
+
+
+def _shape(schema: Schema) -> str | None:
+    return schema["type"] if schema.get("type") in ("object", "array") else None
+
+
+def _convert(node: Node, schema: Schema) -> Any:
+    kind = schema.get("type")
+    names = [schema["const"]] if "const" in schema else schema.get("enum", [])
+    if names and all(isinstance(name, str) for name in names):
+        return _one_of(node, names)
+    if kind == "object" and "properties" in schema:
+        fields = node.fields(schema["properties"], schema.get("required", ()))
+        return {key: conform(child, schema["properties"][key]) for key, child in fields.items()}
+    if kind == "object":
+        each = schema["additionalProperties"]
+        return {name: conform(child, each) for name, child in node.entries().items()}
+    if kind == "array":
+        items, each = node.items(), schema["items"]
+        if isinstance(each, Mapping):
+            return [conform(item, each) for item in items]
+        if len(items) != len(each):
+            raise node.error(f"needs {len(each)} values, but has {len(items)}")
+        return [conform(item, own) for item, own in zip(items, each)]
+    scalars = {"string": node.text, "integer": node.integer, "boolean": node.boolean}
+    return scalars.get(str(kind), node.number)()
+
+
+def _one_of(node: Node, names: list[str]) -> str:
+    given = node.text().strip()
+    for name in names:
+        if name.casefold() == given.casefold():
+            return name
+    raise node.error(unknown_name("value", given, names))

@@ -1,0 +1,135 @@
+"""The one CSV reader: a table of named columns, as a spreadsheet in any country saves it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from gripper_guard.errors import InputError, unknown_name
+from gripper_guard.files import limits
+from gripper_guard.files.node import Node
+from gripper_guard.files.numerals import parse_number
+from gripper_guard.files.text import FilePath, read_text
+
+Row = tuple[int, list[str]]  # the line, and its cells
+
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_ROWS = 50
+_STARTS_AS_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?[0-9]")
+_DECIMAL_COMMA = re.compile(r"[-+\N{MINUS SIGN}]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?")
+_DECIMAL_POINT = re.compile(r"[-+\N{MINUS SIGN}]?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?")
+_MAYBE_THOUSANDS = re.compile(r"[-+\N{MINUS SIGN}]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns are found by name in any letter case. Each refusal names the line and the column."""
+
+    source: str
+    columns: list[str]
+    rows: list[Row]
+
+    def has(self, column: str) -> bool:
+        return any(name.casefold() == column.casefold() for name in self.columns)
+
+    def cells(self, column: str) -> list[Node]:
+        index = self._index(column)
+        path = f"column {self.columns[index]}"
+        return [Node(cells[index], self.source, path, line) for line, cells in self.rows]
+
+    def numbers(self, column: str) -> list[float]:
+        index = self._index(column)
+        numbers = []
+        for line, cells in self.rows:
+            cell = cells[index]
+            if "," in cell and self._has_decimal_commas and _DECIMAL_COMMA.fullmatch(cell):
+                cell = cell.replace(",", ".")
+            try:
+                numbers.append(parse_number(cell))
+            except ValueError as error:
+                place = f"{self.source}, line {line}: column {self.columns[index]}"
+                raise InputError(place, str(error)) from None
+        return numbers
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """True only where the table proves it: 1,500 alone could be fifteen hundred."""
+        cells = [cell for _, row in self.rows for cell in row]
+        return not any(map(_DECIMAL_POINT.fullmatch, cells)) and any(
+            _DECIMAL_COMMA.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
+            for cell in cells
+        )
+
+    def _index(self, column: str) -> int:
+        if not self.has(column):
+            raise InputError(self.source, unknown_name("column", column, self.columns))
+        return [name.casefold() for name in self.columns].index(column.casefold())
+
+
+def read_table(path: FilePath, header_has: Collection[str]) -> Table:
+    """Read a CSV whose header holds at least one of the names in `header_has`."""
+    source = str(path)
+    text = read_text(path, limits.DATA_BYTES)
+    if sum(map(text.count, _DELIMITERS + "\n")) > 2 * limits.VALUES:  # decimal commas count too
+        raise InputError(source, f"more values than the limit of {limits.VALUES}")
+    delimiter, (header_line, header) = _find_header(text, source, header_has)
+    # A spreadsheet may add columns with no name and no content, on either side.
+    named = [index for index, name in enumerate(header) if name]
+    columns = [header[index] for index in named]
+    seen: set[str] = set()
+    for name in columns:
+        if name.casefold() in seen:
+            raise InputError(f"{source}, line {header_line}", f"the column {name!r} is given twice")
+        seen.add(name.casefold())
+
+    rows = []
+    for line, cells in _rows(text, delimiter, source):
+        if line <= header_line or cells[0].startswith("#"):
+            continue
+        kept = [cells[index] for index in named if index < len(cells)]
+        if len(kept) < len(named) or sum(map(bool, cells)) > sum(map(bool, kept)):
+            count = f"{sum(map(bool, cells))} values under {len(columns)} column names"
+            hint = "; a decimal comma splits a number" if len(cells) > len(header) else ""
+            raise InputError(f"{source}, line {line}", count + (hint if delimiter == "," else ""))
+        rows.append((line, kept))
+    if not rows:
+        raise InputError(source, "has no rows under its header")
+    return Table(source, columns, rows)
+
+
+def _find_header(text: str, source: str, names: Collection[str]) -> tuple[str, Row]:
+    """The delimiter and the header: the last row above the numbers that has one of `names`."""
+    wanted = {name.casefold() for name in names}
+    found: list[tuple[str, Row]] = []
+    for delimiter in _DELIMITERS:
+        header = None
+        rows = _rows(text, delimiter, source, strict=False)
+        for line, cells in itertools.islice(rows, _MOST_TITLE_ROWS):
+            cells[0] = cells[0].lstrip("# ")  # as numpy.savetxt writes a header
+            if wanted.intersection(cell.casefold() for cell in cells):
+                header = (line, cells)
+            elif header and any(map(_STARTS_AS_NUMBER.match, cells)):
+                break
+        if header:
+            found.append((delimiter, header))
+    if not found:
+        raise InputError(source, f"has no header row with a column named {' or '.join(names)}")
+    # With one column any delimiter fits; a comma would then split its decimal commas.
+    return max(found, key=lambda option: (option[1][0], len(option[1][1]), option[0] != ","))
+
+
+def _rows(text: str, delimiter: str, source: str, strict: bool = True) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield reader.line_num, stripped
+    except csv.Error as error:
+        if strict:
+            place = f"{source}, line {reader.line_num}"
+            raise InputError(place, f"not valid CSV: {error}") from None

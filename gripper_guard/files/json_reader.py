@@ -1,0 +1,62 @@
+"""JSON, or one JSON document a line, into the same nodes that the YAML reader gives."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from typing import Any
+
+from gripper_guard.errors import InputError
+from gripper_guard.files import limits
+from gripper_guard.files.node import Node
+
+_BLANK = re.compile(r"\s*")
+
+
+def parse_json(text: str, source: str) -> list[Node]:
+    """Every document in `text`; there is at least one."""
+    if sum(map(text.count, ",[{\n")) > 2 * limits.VALUES:  # a value a line has two of these
+        raise InputError(source, f"more values than the limit of {limits.VALUES}")
+    decoder = json.JSONDecoder(
+        parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_without_repeats
+    )
+    documents = []
+    position = 0
+    try:
+        while (position := _skip_blank(text, position)) < len(text):
+            value, position = decoder.raw_decode(text, position)
+            _check_nesting(value, 0)
+            documents.append(Node(value, source))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{source}, line {error.lineno}", f"not valid JSON: {error.msg}") from None
+    except RecursionError:
+        cause = f"nested deeper than the limit of {limits.NESTING} levels"
+        raise InputError(source, cause) from None
+    except InputError as error:
+        raise error.within(source) from None
+    if not documents:
+        raise InputError(source, "is empty")
+    return documents
+
+
+def _skip_blank(text: str, position: int) -> int:
+    blank = _BLANK.match(text, position)
+    return blank.end() if blank else position
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError("", f"the key {key!r} is given twice")
+    return entries
+
+
+def _check_nesting(value: Any, depth: int) -> None:
+    if not isinstance(value, dict | list):
+        return
+    if depth >= limits.NESTING:
+        raise RecursionError
+    for child in value.values() if isinstance(value, dict) else value:
+        _check_nesting(child, depth + 1)

@@ -1,0 +1,12 @@
+"""How much a file may ask of us. Each limit is far above real use; docs/profiles.md lists them."""
+
+MEGABYTE = 2**20
+
+PROFILE_BYTES = 1 * MEGABYTE
+URDF_BYTES = 16 * MEGABYTE
+DATA_BYTES = 32 * MEGABYTE  # a trajectory, a table, or one message of a bag
+
+NESTING = 32
+ALIASES = 1_000
+VALUES = 1_500_000  # in one file, counting what its aliases stand for
+PROFILE_VALUES = 50_000

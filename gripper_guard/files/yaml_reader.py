@@ -1,0 +1,155 @@
+"""The one YAML reader. It builds its tree from PyYAML's events, and so sees what `safe_load` hides:
+a key given twice, the line of each value, and nesting or aliases before they cost anything.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import yaml
+
+from gripper_guard.errors import InputError
+from gripper_guard.files import limits
+from gripper_guard.files.node import LinedDict, LinedList, Node
+from gripper_guard.files.text import FilePath, read_text
+
+Tags = Mapping[str, Callable[[Node], object]]
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NULLS = ("", "~", "null", "Null", "NULL")
+_PLAIN_TAG = re.compile(r"!|tag:yaml\.org,2002:(?:str|int|float|bool|seq|map)")
+_TAB_INDENT = re.compile(r"^ *\t[ \t]*[^\s#]", re.MULTILINE)
+_MERGE = "<<"
+
+
+def read_yaml(path: FilePath, tags: Tags | None = None) -> Node:
+    """The single document of a profile or a settings file. `tags` converts tagged scalars."""
+    text = read_text(path, limits.PROFILE_BYTES)
+    first, *others = parse_yaml(text, str(path), limits.PROFILE_VALUES, tags)
+    if others:
+        raise others[0].error("a second document follows '---'; this file takes one")
+    return first
+
+
+def parse_yaml(
+    text: str, source: str, max_values: int = limits.VALUES, tags: Tags | None = None
+) -> list[Node]:
+    """Every document that holds something; there is at least one."""
+    try:
+        events = yaml.parse(text, Loader=_LOADER)
+        documents = list(_TreeBuilder(events, source, max_values, tags or {}).documents())
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise _syntax_error(error, text, source) from None
+    if not documents:
+        raise InputError(source, "is empty")
+    return documents
+
+
+def _syntax_error(error: Exception, text: str, source: str) -> InputError:
+    mark = getattr(error, "problem_mark", None)
+    if mark is None:
+        return InputError(source, f"not valid YAML: {str(error).splitlines()[0]}")
+    tab = _TAB_INDENT.search(text)
+    if tab and (tab_line := text.count("\n", 0, tab.start())) <= mark.line:
+        return InputError(f"{source}, line {tab_line + 1}", "indented with a tab; use spaces")
+    cause = f"not valid YAML: {getattr(error, 'problem', '')}"
+    if (opened := getattr(error, "context_mark", None)) and opened.line != mark.line:
+        cause += f" ({getattr(error, 'context', '')} that starts on line {opened.line + 1})"
+    return InputError(f"{source}, line {mark.line + 1}", cause)
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+class _TreeBuilder:
+    def __init__(self, events: Iterator[Any], source: str, max_values: int, tags: Tags) -> None:
+        self._events = events
+        self._source = source
+        self._max_values = max_values
+        self._tags = tags
+        self._anchors: dict[str, tuple[Any, int]] = {}  # the value, and how many it holds
+        self._values = 0
+        self._aliases = 0
+
+    def documents(self) -> Iterator[Node]:
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent) and (value := self._value(event, 0)) is not None:
+                yield Node(value, self._source, line=_line(event))
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event)
+        values_before = self._values
+        self._count(event, 1)
+        value: Any
+        if event.tag in self._tags and isinstance(event, yaml.ScalarEvent):
+            value = self._tags[event.tag](Node(event.value, self._source, line=_line(event)))
+        elif event.tag and not _PLAIN_TAG.fullmatch(event.tag):
+            raise self._error(event, f"the tag {event.tag!r} is not supported")
+        elif isinstance(event, yaml.ScalarEvent):
+            value = None if not event.style and event.value in _NULLS else event.value
+        elif depth >= limits.NESTING:
+            raise self._error(event, f"nested deeper than the limit of {limits.NESTING} levels")
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = self._list(depth + 1)
+        else:
+            value = self._mapping(depth + 1, inline=bool(event.flow_style))
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - values_before)
+        return value
+
+    def _alias(self, event: Any) -> Any:
+        self._aliases += 1
+        if self._aliases > limits.ALIASES:
+            raise self._error(event, f"more aliases than the limit of {limits.ALIASES}")
+        if event.anchor not in self._anchors:
+            raise self._error(
+                event, f"the alias *{event.anchor} has no finished anchor; quote text that starts *"
+            )
+        value, size = self._anchors[event.anchor]
+        self._count(event, size)
+        return value
+
+    def _list(self, depth: int) -> LinedList:
+        items = LinedList()
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            items.append(self._value(event, depth))
+            items.lines.append(_line(event))
+        return items
+
+    def _mapping(self, depth: int, inline: bool) -> LinedDict:
+        entries = LinedDict()
+        bases: list[Any] = []
+        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self._error(event, "a key must be plain text")
+            key, value = event.value, self._value(next(self._events), depth)
+            if inline and value is None and key[:1].isdigit():
+                # {a: 0,6} is valid YAML for {a: 0, 6: nothing}.
+                raise self._error(event, f"a decimal comma stands before {key!r}; write a point")
+            if key in entries:
+                first = entries.lines[key]
+                raise self._error(event, f"the key {key!r} is given twice, first on line {first}")
+            if key == _MERGE and not event.style:
+                bases += value if isinstance(value, list) else [value]
+                if not all(isinstance(base, LinedDict) for base in bases):
+                    raise self._error(event, f"{_MERGE} needs keys with values to merge")
+            else:
+                entries[key], entries.lines[key] = value, _line(event)
+        for base in bases:
+            for key in [key for key in base if key not in entries]:
+                entries[key], entries.lines[key] = base[key], base.lines[key]
+        return entries
+
+    def _count(self, event: Any, values: int) -> None:
+        self._values += values
+        if self._values > self._max_values:
+            raise self._error(
+                event, f"more values than the limit of {self._max_values}, with aliases expanded"
+            )
+
+    def _error(self, event: Any, cause: str) -> InputError:
+        return InputError(f"{self._source}, line {_line(event)}", cause)
