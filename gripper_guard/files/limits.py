@@ -5,6 +5,7 @@ MEGABYTE = 2**20
 PROFILE_BYTES = 1 * MEGABYTE
 URDF_BYTES = 16 * MEGABYTE
 DATA_BYTES = 32 * MEGABYTE  # a trajectory, a table, or one message of a bag
+CHUNK_BYTES = 128 * MEGABYTE  # of an MCAP file, unpacked
 
 NESTING = 32
 ALIASES = 1_000
