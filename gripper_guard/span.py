@@ -28,3 +28,6 @@ class Span(NamedTuple):
     def ends(self) -> tuple[float, ...]:
         """The distinct ends: one for an exact figure, else two."""
         return (self.low,) if self.low == self.high else (self.low, self.high)
+
+    def clamp(self, value: float) -> float:
+        return min(max(value, self.low), self.high)

@@ -1,0 +1,1 @@
+"""From the motion of the grasp frame to a verdict."""

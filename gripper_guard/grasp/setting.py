@@ -1,0 +1,183 @@
+"""Choosing the grip. The gripper node and `check` share this, and it does not depend on a move."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from gripper_guard.arrays import Array
+from gripper_guard.grasp.contacts import Contacts
+from gripper_guard.grasp.load import Load
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.gripper.fingers.linear import spring
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.gripper.mechanisms import ForceControl
+from gripper_guard.gripper.squeeze import ServoSqueeze, force_limits
+from gripper_guard.span import Span
+
+_TOOL_DOWN = np.array([[0.0], [0.0], [-1.0]])
+# N/m, stiffest first: six values a decade, from 68 N/mm down to 0.01.
+_STIFFNESSES = [m * 10.0**p for p in (4, 3, 2, 1) for m in (6.8, 4.7, 3.3, 2.2, 1.5, 1.0)]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One command, and the force per pad (N) that it can turn out to give."""
+
+    grip: Span
+    steps: int | None = None  # of a position servo past contact, as ServoSqueeze counts them
+    force: float | None = None  # the command of a force-controlled gripper
+
+
+@dataclass(frozen=True)
+class NoSetting:
+    """No safe setting is sure to hold the object, even at rest with the tool down."""
+
+    reason: str  # "no_closure" or "no_setting"
+    message: str
+    best_grip: Span  # the firmest safe grip; zero where there is none
+    softer_finger: float | None = None  # N/m: a spring finger this soft has a setting
+
+
+@dataclass(frozen=True)
+class Window:
+    """Preloads per pad (N) between slipping and harm."""
+
+    least: float  # holds at rest, tool down
+    floor: float  # holds in the worst orientation at the design acceleration
+    crush: float  # crushes under that load
+    crush_at_rest: float  # crushes at rest in the worst orientation
+    crush_tool_down: float
+    rating: float  # the most that the gripper can keep up
+
+
+def force_window(contacts: Contacts) -> Window:
+    gripper = contacts.gripper
+    gravity = math.hypot(*gripper.gravity)
+    design = gravity + gripper.design_acceleration
+    tool_down = contacts.demand(Load.steady(gravity * _TOOL_DOWN))
+    # Without rotation, the demand is proportional to the acceleration.
+    per_unit = contacts.demand(Load.steady(_all_directions()))
+    press = float(per_unit.press.max())
+    return Window(
+        least=float(tool_down.grip[0]),
+        floor=design * float(per_unit.grip.max()),
+        crush=contacts.crushing_preload(design * press),
+        crush_at_rest=contacts.crushing_preload(gravity * press),
+        crush_tool_down=contacts.crushing_preload(max(float(tool_down.press[0]), 0.0)),
+        rating=force_limits(gripper, contacts.object.width).continuous,
+    )
+
+
+@lru_cache(maxsize=256)
+def choose_setting(gripper: Gripper, held: GraspObject) -> Setting | NoSetting:
+    contacts = Contacts(gripper, held)
+    if not contacts.has_closure:
+        return NoSetting("no_closure", describe_no_closure(contacts), Span(0.0, 0.0))
+    window = force_window(contacts)
+    setting = _best_setting(gripper, held, window)
+    return setting or _no_setting(gripper, held, window)
+
+
+def firmest_setting(
+    gripper: Gripper, width: Span, ceiling: float, stiffness: float = math.inf
+) -> Setting | None:
+    """The firmest setting that cannot pass `ceiling` (N) or the gripper's rating."""
+    ceiling = min(ceiling, force_limits(gripper, width).continuous)
+    return _nearest_setting(gripper, width, stiffness, Span(0.0, ceiling), aim=ceiling)
+
+
+def describe_no_closure(contacts: Contacts) -> str:
+    taper = contacts.steepest_taper
+    return (
+        f"{contacts.object.name} squeezes out at any force: its faces lean "
+        f"{math.degrees(taper):.1f} deg, and a friction of {contacts.friction:g} holds under "
+        f"{math.degrees(math.atan(contacts.friction)):.1f} deg. Grasp it where its faces are more "
+        "nearly parallel, or fit pads with more friction."
+    )
+
+
+def _best_setting(gripper: Gripper, held: GraspObject, window: Window) -> Setting | None:
+    """Each choice gives up some reserve that the one before it had."""
+    least, floor, crush = window.least, window.floor, window.crush
+    choices = [
+        (floor, crush, math.sqrt(floor * held.crush.low)),
+        (least, window.crush_at_rest, window.crush_at_rest),
+        (least, window.crush_tool_down, (least + window.crush_tool_down) / 2),
+    ]
+    if held.grip is not None:
+        choices.insert(0, (max(held.grip, least), window.crush_tool_down, 0.0))
+    for low, high, aim in choices:
+        allowed = Span(low, min(high, window.rating))
+        if setting := _nearest_setting(gripper, held.width, held.stiffness, allowed, aim):
+            return setting
+    return None
+
+
+def _nearest_setting(
+    gripper: Gripper, width: Span, stiffness: float, allowed: Span, aim: float
+) -> Setting | None:
+    """The setting nearest to `aim` of those whose force is sure to lie in `allowed`."""
+    if isinstance(control := gripper.mechanism, ForceControl):
+        per_newton = control.grip(1.0)
+        commands = Span(
+            max(control.force_range.low, allowed.low / per_newton.low),
+            min(control.force_range.high, allowed.high / per_newton.high),
+        )
+        command = commands.clamp(aim)
+        return Setting(control.grip(command), force=command) if commands.spread >= 0 else None
+    squeeze = ServoSqueeze(gripper, width, 1 / stiffness)
+    least, most = squeeze.forces(squeeze.steps())
+    usable = np.flatnonzero((least >= allowed.low) & (most <= allowed.high))
+    if not len(usable):
+        return None
+    steps = int(usable[np.abs((least + most)[usable] / 2 - aim).argmin()])
+    return Setting(Span(float(least[steps]), float(most[steps])), steps=steps)
+
+
+def _no_setting(gripper: Gripper, held: GraspObject, window: Window) -> NoSetting:
+    firmest = firmest_setting(gripper, held.width, window.crush_tool_down, held.stiffness)
+    needs = f"it needs {window.least:.3g} N per pad at rest"
+    softer = None
+    if not isinstance(gripper.mechanism, ForceControl) and not ServoSqueeze(gripper, held.width).fits:
+        cause = f"it is up to {held.width.high * 1000:.3g} mm wide, more than the jaws open."
+    elif window.least > window.crush_tool_down:
+        cause = (
+            f"{needs} and is crushed at {held.crush.low:.3g} N. No finger is soft enough for that: "
+            "fit larger pads, or pads with more friction."
+        )
+    elif window.least > window.rating:
+        cause = (
+            f"{needs}, and the gripper can keep up {window.rating:.3g} N. No softer finger helps: "
+            "use a stronger gripper, or pads with more friction."
+        )
+    else:
+        softer = _softer_finger(gripper, held, window)
+        ceiling = min(window.crush_tool_down, window.rating)
+        cause = f"{needs} and may get {ceiling:.3g} N, but no command is sure to land in between."
+        if softer:
+            cause += f" A softer finger, of {softer / 1000:g} N/mm, would give one."
+        elif isinstance(gripper.mechanism, ForceControl):
+            cause += f" The gripper's gentlest is {gripper.mechanism.force_range.low:g} N."
+    message = f"no setting of this gripper holds {held.name}: {cause}"
+    return NoSetting("no_setting", message, firmest.grip if firmest else Span(0.0, 0.0), softer)
+
+
+def _softer_finger(gripper: Gripper, held: GraspObject, window: Window) -> float | None:
+    if isinstance(gripper.mechanism, ForceControl):
+        return None
+    for stiffness in _STIFFNESSES:
+        if _best_setting(replace(gripper, finger=spring(Span.of(stiffness))), held, window):
+            return stiffness
+    return None
+
+
+@lru_cache(maxsize=1)
+def _all_directions() -> Array:
+    """Unit vectors 7.5 degrees apart, the six axes among them."""
+    polar, azimuth = np.meshgrid(np.linspace(0, math.pi, 25), np.arange(48) * math.tau / 48)
+    ring = np.sin(polar)
+    return np.array([ring * np.cos(azimuth), np.cos(polar), ring * np.sin(azimuth)]).reshape(3, -1)

@@ -1,0 +1,1 @@
+"""From a servo command to a force on the pads."""

@@ -1,0 +1,55 @@
+"""Everything that a gripper profile says."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from gripper_guard.arrays import Vector
+from gripper_guard.errors import InputError
+from gripper_guard.gripper.fingers import Finger
+from gripper_guard.gripper.mechanisms import ForceControl, Linkage
+from gripper_guard.gripper.servo import Servo
+from gripper_guard.gripper.travel import Travel
+from gripper_guard.span import Span
+
+STANDARD_GRAVITY = 9.80665  # m/s^2
+
+
+@dataclass(frozen=True)
+class Gripper:
+    """In SI units; each comment starts with the profile's key.
+
+    The grasp frame sits midway between the contacts: +y is the closing axis, +z points from the
+    palm to the fingertips, and a fixed jaw is at -y.
+    """
+
+    tool_link: str
+    mechanism: Linkage | ForceControl
+    pad_radius: float  # pad.radius_mm, of the contact patch
+    pad_material: str = ""  # pad.material
+    grasp_xyz: Vector = (0.0, 0.0, 0.0)  # grasp_frame.xyz_mm, in tool_link
+    grasp_rpy: Vector = (0.0, 0.0, 0.0)  # grasp_frame.rpy_deg
+    one_fixed: bool = False  # jaws: symmetric | one_fixed
+    jaw_mass: float = 0.015  # jaw_mass_g, of the moving jaw where the other is fixed
+    finger: Finger | None = None
+    servo: Servo | None = None
+    travel: Travel | None = None
+    senses_contact: bool = True  # contact.sensed
+    contact_trip: Span = field(default=Span(0.0, 0.0))  # contact.trip_mm, closure when sensed
+    safety_factor: float = 2.0  # at least 1
+    design_acceleration: float = 0.5 * STANDARD_GRAVITY  # design_acceleration_g, picks the grip
+    gravity: Vector = (0.0, 0.0, -STANDARD_GRAVITY)  # gravity_m_s2, in the URDF's root
+    window: float = 0.02  # window_ms (5 to 50), over which the load is averaged
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.mechanism, ForceControl):
+            for key in ("finger", "servo"):
+                if getattr(self, key) is None:
+                    raise InputError(key, "is missing: only `mechanism: force` does without it")
+
+    def wedge(self, width: float) -> float:
+        """Half the angle between the pads on an object this wide."""
+        if isinstance(self.mechanism, ForceControl):
+            return 0.0
+        return self.mechanism.wedge(self.mechanism.gap_range.clamp(width))

@@ -1,0 +1,33 @@
+"""A force-controlled gripper, such as the Franka Hand or a Robotiq."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from gripper_guard.errors import InputError
+from gripper_guard.gripper.mechanisms import ForceControl
+from gripper_guard.span import Span
+
+PROPERTIES = {
+    "min_N": {"description": "Least force per pad.", "type": "number", "minimum": 0},
+    "max_N": {
+        "description": "Most force per pad that it can keep up.",
+        "type": "number",
+        "exclusiveMinimum": 0,
+    },
+    "tolerance": {
+        "description": "Share by which the real force may miss the command, such as 0.1.",
+        "type": "number",
+        "minimum": 0,
+        "maximum": 0.9,
+        "default": 0,
+    },
+}
+REQUIRED = ["min_N", "max_N"]
+
+
+def from_profile(entry: Mapping[str, Any]) -> ForceControl:
+    if entry["min_N"] > entry["max_N"]:
+        raise InputError("min_N", f"{entry['min_N']:g} is above max_N, {entry['max_N']:g}")
+    return ForceControl(Span.of([entry["min_N"], entry["max_N"]]), entry.get("tolerance", 0.0))

@@ -1,0 +1,80 @@
+"""The forces that a gripper can put on one object."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gripper_guard.arrays import Array
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.gripper.mechanisms import ForceControl
+from gripper_guard.span import Span
+
+_MAX_STEPS = 50_000
+
+
+class ForceLimits(NamedTuple):
+    """Newtons per pad."""
+
+    least: float  # it cannot squeeze more gently
+    continuous: float  # it can keep this up
+    stall: float  # above this, the load drives the jaw back
+
+
+def force_limits(gripper: Gripper, width: Span) -> ForceLimits:
+    if isinstance(gripper.mechanism, ForceControl):
+        least, most = map(gripper.mechanism.grip, gripper.mechanism.force_range)
+        return ForceLimits(least.high, most.high, math.inf)
+    squeeze = ServoSqueeze(gripper, width)
+    lever, servo = squeeze.lever.high, squeeze.servo
+    continuous = min(servo.continuous_torque / lever, squeeze.finger.most_forces[-1])
+    return ForceLimits(0.0, continuous, servo.stall_torque / lever)
+
+
+class ServoSqueeze:
+    """A position servo on an object of `width` (m) that gives way by `compliance` (m/N).
+
+    Steps count from the first commanded position at which contact is sensed or, where none is
+    sensed, at which the gap is no more than the object's greatest width.
+    """
+
+    def __init__(self, gripper: Gripper, width: Span, compliance: float = 0.0) -> None:
+        linkage, finger, servo = gripper.mechanism, gripper.finger, gripper.servo
+        if isinstance(linkage, ForceControl) or finger is None or servo is None:
+            raise TypeError("a force-controlled gripper has no servo steps")
+        self.finger, self.servo = finger, servo
+        lever = (gripper.travel or linkage).lever
+        levers = [lever(linkage.gap_range.clamp(w)) for w in np.linspace(*width, 5).tolist()]
+        self.lever = Span(min(levers), max(levers))
+        self.fits = width.high <= linkage.gap_range.high
+        self._room = min(width.low - linkage.gap_range.low, 1.0)
+        self._compliance = compliance
+        # Contact falls anywhere within the last step, and the play may still have to be taken up.
+        unseen = gripper.contact_trip if gripper.senses_contact else Span(0.0, width.spread)
+        self._error = Span(
+            unseen.low - servo.backlash * self.lever.high,
+            unseen.high + servo.step * self.lever.high,
+        )
+
+    def steps(self) -> Array:
+        """Every count of steps that the linkage has room for."""
+        count = (self._room - self._error.high) / (self.servo.step * self.lever.high)
+        return np.arange(min(math.floor(count) + 1, _MAX_STEPS) if self.fits else 0)
+
+    def forces(self, steps: ArrayLike) -> tuple[Array, Array]:
+        """The least and the most force per pad, `steps` past contact."""
+        angle, servo = np.asarray(steps) * self.servo.step, self.servo
+        shortest, longest = self.lever
+        least = self.finger.least_force(
+            angle * shortest + self._error.low, self._compliance + longest**2 / servo.stiffness
+        )
+        most = self.finger.most_force(
+            angle * longest + self._error.high, self._compliance + shortest**2 / servo.stiffness
+        )
+        return (
+            np.minimum(least, servo.stall_torque / longest),
+            np.minimum(most, servo.peak_torque / shortest),
+        )

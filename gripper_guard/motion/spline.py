@@ -1,0 +1,106 @@
+"""Piecewise polynomials of degree five or less, evaluated for many times at once."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gripper_guard.arrays import Array
+
+LINEAR, CUBIC, QUINTIC = 1, 3, 5
+
+
+def hermite(start: Array, end: Array, durations: Array, degrees: Array) -> Array:
+    """Coefficients (6, joints, pieces), lowest power first, that join two sets of states.
+
+    A state is (3, joints, pieces): position, velocity and acceleration. A piece of lower degree
+    ignores the higher derivatives.
+    """
+    slope = (end[0] - start[0]) / durations
+    v0 = np.where(degrees == LINEAR, slope, start[1])
+    v1 = np.where(degrees == LINEAR, slope, end[1])
+    early, late = (slope - v0) / durations, (v1 - slope) / durations
+    # A cubic is the quintic through its own end accelerations.
+    quintic = degrees == QUINTIC
+    a0 = np.where(quintic, start[2], 4 * early - 2 * late)
+    a1 = np.where(quintic, end[2], 4 * late - 2 * early)
+    return np.array(
+        [
+            start[0],
+            v0,
+            a0 / 2,
+            (6 * early - 4 * late - 1.5 * a0 + 0.5 * a1) / durations,
+            quintic * (7 * late - 8 * early + 1.5 * a0 - a1) / durations**2,
+            quintic * (3 * early - 3 * late - 0.5 * a0 + 0.5 * a1) / durations**3,
+        ]
+    )
+
+
+def held(state: Array) -> Array:
+    """The coefficients (6, joints, 1) of a piece that keeps reporting one state (3, joints)."""
+    coefficients = np.zeros((6, state.shape[1], 1))
+    coefficients[:3, :, 0] = state[0], state[1], state[2] / 2
+    return coefficients
+
+
+def derivative(coefficients: Array, elapsed: Array, order: int) -> Array:
+    """The `order`-th derivative of each piece, `elapsed` seconds after its origin."""
+    value = coefficients[5] * math.perm(5, order)
+    for power in range(4, order - 1, -1):
+        value = value * elapsed
+        factor = math.perm(power, order)
+        value += coefficients[power] if factor == 1 else factor * coefficients[power]
+    return value
+
+
+@dataclass(frozen=True, eq=False)
+class Spline:
+    """Joint positions over time, from 0 to `duration`.
+
+    Piece i + 1 plays from `knots[i]` up to `knots[i + 1]`. The first and last pieces are the
+    states before and after the move. Each piece is a polynomial in the time since its origin.
+    """
+
+    knots: Array  # (pieces - 1,)
+    origins: Array  # (pieces,)
+    coefficients: Array  # (6, joints, pieces)
+
+    @property
+    def duration(self) -> float:
+        return float(self.knots[-1])
+
+    @cached_property
+    def starts(self) -> Array:
+        """When each piece begins. The two outer ones take no time."""
+        return np.concatenate([self.knots[:1], self.knots])
+
+    @cached_property
+    def ends(self) -> Array:
+        return np.concatenate([self.knots, self.knots[-1:]])
+
+    def sample(self, times: Array, derivatives: int = 2) -> list[Array]:
+        """Positions and their first `derivatives` derivatives, each (joints, len(times))."""
+        pieces = np.searchsorted(self.knots, times, side="right")
+        elapsed = np.clip(times, 0.0, self.duration) - self.origins[pieces]
+        coefficients = self.coefficients.take(pieces, axis=2)
+        return [derivative(coefficients, elapsed, order) for order in range(derivatives + 1)]
+
+    def across_pieces(self, fractions: Array, order: int) -> Array:
+        """A derivative at the same fractions of every piece: (fractions, joints, pieces)."""
+        times = self.starts + fractions[:, None, None] * (self.ends - self.starts)
+        return derivative(self.coefficients, times - self.origins, order)
+
+    def ending_at_rest(self) -> Spline:
+        """What the arm does: the controller keeps reporting a last velocity, but stands still."""
+        coefficients = self.coefficients.copy()
+        coefficients[1:, :, -1] = 0.0
+        return replace(self, coefficients=coefficients)
+
+    def mapped(self, matrix: Array, offsets: Array) -> Spline:
+        """The spline of `matrix @ positions + offsets`."""
+        coefficients = np.einsum("ij,kjp->kip", matrix, self.coefficients)
+        coefficients[0] += offsets[:, None]
+        return replace(self, coefficients=coefficients)
