@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.16)
+project(gripper_guard)
+
+option(INSTALL_SOURCES "Install Python sources and data. ./run uses the checkout's instead." ON)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+find_package(trajectory_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  action/Grasp.action
+  msg/GripperState.msg
+  msg/Margin.msg
+  msg/Verdict.msg
+  srv/CheckTrajectory.srv
+  srv/SetHeldObject.srv
+  DEPENDENCIES std_msgs trajectory_msgs
+)
+
+install(PROGRAMS scripts/guard scripts/gripper DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS scripts/gripper-guard DESTINATION bin)
+
+if(INSTALL_SOURCES)
+  # rosidl installs the Python package, and a second ament_python_install_package would clash.
+  set(python_package "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}")
+  install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_package} PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY config DESTINATION ${python_package})
+  install(DIRECTORY config firmware launch DESTINATION share/${PROJECT_NAME}
+    PATTERN __pycache__ EXCLUDE)
+endif()
+
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(suite test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 3600)
+endif()
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

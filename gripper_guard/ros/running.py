@@ -1,0 +1,47 @@
+"""Start a node, spin it on one thread, and shut it down cleanly."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.logging import get_logger
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from gripper_guard.errors import GripperGuardError
+
+BAD_INPUT = 2
+
+
+def run_node(create: Callable[[], Node], argv: Sequence[str] | None = None) -> int:
+    """The body of a node's `main`. Returns the exit code: 2 if the node refused its settings.
+
+    SIGINT and SIGTERM end the spin between callbacks, so `destroy_node` can still use ROS.
+    """
+    rclpy.init(
+        args=list(sys.argv if argv is None else argv),
+        signal_handler_options=SignalHandlerOptions.NO,
+    )
+    # With several threads, rclpy can lose an action's response (ros2/rclpy#1123).
+    executor = SingleThreadedExecutor()
+    stop_requests: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: stop_requests.append(received))
+    try:
+        node = create()
+    except (GripperGuardError, OSError) as error:
+        get_logger("gripper_guard").fatal(str(error))
+        rclpy.shutdown()
+        return BAD_INPUT
+    executor.add_node(node)
+    try:
+        while not stop_requests:
+            executor.spin_once(timeout_sec=0.2)  # Python handles signals only between waits
+    finally:
+        node.destroy_node()
+        rclpy.shutdown()
+    return 0

@@ -1,0 +1,3 @@
+string model_id
+RobotTrajectory[] trajectory
+RobotState trajectory_start

@@ -1,0 +1,32 @@
+"""For pip: the library and the command line, without ROS. colcon follows package.xml instead."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+ROOT = Path(__file__).parent
+MANIFEST = ElementTree.parse(ROOT / "package.xml")
+EXTRAS = {
+    "bags": ["rosbags", "tqdm"],
+    "calibrate": ["ruamel.yaml"],
+    "design": ["manifold3d", "matplotlib", "pymoo", "tqdm", "trimesh"],
+    "dynamixel": ["dynamixel-sdk"],
+    "pi": ["gpiozero", "smbus2"],
+    "plot": ["matplotlib"],
+    "serial": ["pyserial"],
+}
+
+setup(
+    name="gripper_guard",
+    version=MANIFEST.findtext("version"),
+    description=MANIFEST.findtext("description"),
+    license=MANIFEST.findtext("license"),
+    python_requires=">=3.10",
+    packages=[*find_packages(include=["gripper_guard*"]), "gripper_guard.config"],
+    package_dir={"gripper_guard.config": "config"},
+    package_data={"gripper_guard.config": ["*", "*/*", "*/*/*"]},
+    install_requires=["jsonschema>=3.2", "numpy>=1.21", "pyyaml>=5.4", "scipy>=1.8"],
+    extras_require={**EXTRAS, "all": sorted({name for names in EXTRAS.values() for name in names})},
+    entry_points={"console_scripts": ["gripper-guard = gripper_guard.cli.main:main"]},
+)
