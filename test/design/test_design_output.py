@@ -3,7 +3,7 @@ import io
 import pytest
 import trimesh
 
-from gripper_guard.design.output import OutputFolder
+from gripper_guard.files.output import OutputFolder
 from gripper_guard.design.solids import polygon, stl_bytes
 from gripper_guard.errors import GripperGuardError, InputError
 

@@ -1,4 +1,4 @@
-"""The folder that a design is written to."""
+"""The folder that a command writes its files to."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gripper_guard.errors import InputError
+from gripper_guard.files.atomic import write_atomically
 
 
 class OutputFolder:
@@ -24,11 +25,8 @@ class OutputFolder:
     def write(self, files: Mapping[str, str | bytes]) -> list[Path]:
         """Write each content under its name, or nothing if one of them clashes."""
         self._refuse_clashes(files)
-        self.path.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
-            (self.path / name).write_bytes(
-                content.encode() if isinstance(content, str) else content
-            )
+            write_atomically(self.path / name, content)
         return [self.path / name for name in files]
 
     def _refuse_clashes(self, names: Iterable[str]) -> None:
