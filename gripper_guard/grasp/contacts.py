@@ -96,7 +96,11 @@ class Contacts:
 
     def _wrench(self, load: Load, faces: Faces) -> tuple[Array, Array]:
         """The force on the object, and the torque about the origin, in the contacts' axes."""
-        mass, spin, spin_up = self.object.mass.high, load.angular_velocity, load.angular_acceleration
+        mass, spin, spin_up = (
+            self.object.mass.high,
+            load.angular_velocity,
+            load.angular_acceleration,
+        )
         gyration = self.object.gyration or (2 * faces.half_width / math.sqrt(6),) * 3
         inertia = mass * np.square(gyration)[:, None]
         force, torque = mass * load.acceleration, inertia * spin_up
@@ -120,8 +124,9 @@ class Contacts:
         stray_side = self._shares[-1] * stray_force
 
         if self.has_closure:
+            patch = self._twist_radius / faces.half_width
             mean = (
-                tapered_mean_force(x, z, twist, side, self.friction, faces.taper)
+                tapered_mean_force(x, z, twist, side, self.friction, faces.taper, patch)
                 if faces.taper
                 else parallel_mean_force(x, z, twist, side, self.friction)
             )

@@ -34,24 +34,41 @@ def parallel_mean_force(x: Pair, z: Pair, twist: Array, side: Array, friction: f
     e, q = t2 - 4 * d**2, d * (a2 - b2)
     with np.errstate(divide="ignore", invalid="ignore"):
         s = t / 2 * np.sqrt((e + (a + b) ** 2) * (e + (a - b) ** 2))
-        both = np.where(
-            q <= 0, (s - q) / e, (t2 * (a2 - d**2) + (t2 + b2 - a2) ** 2 / 4) / (s + q)
-        )
+        both = np.where(q <= 0, (s - q) / e, (t2 * (a2 - d**2) + (t2 + b2 - a2) ** 2 / 4) / (s + q))
     # fmin turns the NaN that rounding leaves on a centred load into the upper bound.
     both = np.maximum(np.fmin(both, untwisted + t / 2), untwisted)
     return np.where(t2 <= spare, untwisted, both) / friction
 
 
 def tapered_mean_force(
-    x: Pair, z: Pair, twist: Array, side: Array, friction: float, taper: float
+    x: Pair, z: Pair, twist: Array, side: Array, friction: float, taper: float, patch: float
 ) -> Array:
-    """The same on faces that lean by `taper`. Sharing the twist equally errs on the safe side."""
+    """The same on faces that lean by `taper`; `patch` is r over half the width.
+
+    Every way to share the twist gives a force that holds, so a short search errs on the safe side.
+    """
     sin, cos = math.sin(taper), math.cos(taper)
     room = (friction * cos) ** 2 - sin**2
-    twist2 = (twist / (2 * cos)) ** 2
-    first, second = (
-        np.sqrt((friction * along) ** 2 + room * (across**2 + twist2)) / room
-        - along * (sin * cos * (1 + friction**2) / room)
-        for across, along in zip(x, z)
-    )
-    return np.maximum(first - side / 2, second + side / 2)
+    half = twist / (2 * cos)
+    sliding = [(friction / room * along) ** 2 for along in z]
+    lean = sin * cos * (1 + friction**2) / room
+    wedging = (lean * z[0] + side / 2, lean * z[1] - side / 2)
+
+    def need_and_imbalance(shift: Array | float) -> Pair:
+        """Pad 1 takes 1 + `shift` halves of the twist, and pad 2 the rest."""
+        extra = shift * half
+        couple = extra * (patch * sin)  # unequal twists about leaning normals also turn it about z
+        first = np.sqrt(sliding[0] + ((x[0] - couple) ** 2 + (half + extra) ** 2) / room)
+        second = np.sqrt(sliding[1] + ((x[1] + couple) ** 2 + (half - extra) ** 2) / room)
+        first, second = first - wedging[0], second - wedging[1]
+        return np.maximum(first, second), first - second
+
+    # False position on the imbalance, from an equal share toward all on the pad with more room.
+    least, at_equal = need_and_imbalance(0.0)
+    shift = np.where(at_equal > 0, -1.0, 1.0)
+    for _ in range(3):
+        need, imbalance = need_and_imbalance(shift)
+        least = np.minimum(least, need)
+        crossing = np.abs(at_equal) / (np.abs(at_equal - imbalance) + 1e-300)
+        shift = np.clip(shift * crossing, -1.0, 1.0)
+    return least

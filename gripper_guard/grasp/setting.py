@@ -142,7 +142,10 @@ def _no_setting(gripper: Gripper, held: GraspObject, window: Window) -> NoSettin
     firmest = firmest_setting(gripper, held.width, window.crush_tool_down, held.stiffness)
     needs = f"it needs {window.least:.3g} N per pad at rest"
     softer = None
-    if not isinstance(gripper.mechanism, ForceControl) and not ServoSqueeze(gripper, held.width).fits:
+    if (
+        not isinstance(gripper.mechanism, ForceControl)
+        and not ServoSqueeze(gripper, held.width).fits
+    ):
         cause = f"it is up to {held.width.high * 1000:.3g} mm wide, more than the jaws open."
     elif window.least > window.crush_tool_down:
         cause = (

@@ -50,7 +50,8 @@ class ServoSqueeze:
         levers = [lever(linkage.gap_range.clamp(w)) for w in np.linspace(*width, 5).tolist()]
         self.lever = Span(min(levers), max(levers))
         self.fits = width.high <= linkage.gap_range.high
-        self._room = min(width.low - linkage.gap_range.low, 1.0)
+        # Past a gap of zero the pads would press on each other, and a drop would go unseen.
+        self._room = width.low - max(linkage.gap_range.low, 0.0)
         self._compliance = compliance
         # Contact falls anywhere within the last step, and the play may still have to be taken up.
         unseen = gripper.contact_trip if gripper.senses_contact else Span(0.0, width.spread)

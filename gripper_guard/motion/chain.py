@@ -29,6 +29,12 @@ class FrameMotion:
 
     spatial: Array  # (6, 3 or 4, n), in the frame's own axes
 
+    def __getitem__(self, samples: slice) -> FrameMotion:
+        part = FrameMotion(self.spatial[..., samples])
+        if "rotation" in vars(self):
+            vars(part)["rotation"] = self.rotation[..., samples]
+        return part
+
     @cached_property
     def rotation(self) -> Array:
         """(3, 3, n), from the frame's axes to the root's."""
@@ -68,6 +74,11 @@ class FrameMotion:
         return self.to_root(self.local_velocity)
 
     @property
+    def twist(self) -> Array:
+        """(2, 3, n): the angular velocity, then the velocity."""
+        return np.array([self.angular_velocity, self.velocity])
+
+    @property
     def angular_acceleration(self) -> Array:
         return self.to_root(self.local_angular_acceleration)
 
@@ -77,6 +88,9 @@ class FrameMotion:
 
     def to_root(self, vectors: Array) -> Array:
         return np.einsum("ijn,jn->in", self.rotation, vectors)
+
+    def to_local(self, vectors: Array) -> Array:
+        return np.einsum("ijn,in->jn", self.rotation, vectors)
 
 
 class Chain:

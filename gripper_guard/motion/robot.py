@@ -206,5 +206,7 @@ def _numbers(element: Element | None, key: str, default: str, place: str) -> lis
     except ValueError:
         numbers = []
     if len(numbers) != count or not all(map(math.isfinite, numbers)):
-        raise InputError(place, f'{key}="{text}" must be {count} finite number(s), as in "{default}"')
+        raise InputError(
+            place, f'{key}="{text}" must be {count} finite number(s), as in "{default}"'
+        )
     return numbers

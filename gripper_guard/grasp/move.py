@@ -1,0 +1,144 @@
+"""A move as the held object feels it: the load over a sliding window, and any sudden jolt."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gripper_guard.arrays import Array, norm, skew
+from gripper_guard.grasp.load import Load
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.motion.chain import Chain, FrameMotion
+from gripper_guard.motion.sampling import plan_sampling
+from gripper_guard.motion.spline import Spline
+
+# A grip sized for the window stops a velocity step within the window, so the object slides by
+# step * window / 2. These are the slide and the turn that still count as held.
+_SLIDE, _TURN = 1e-3, math.radians(3)
+_LARGEST_STEP = 0.1  # m/s: in MuJoCo, dead stops held up to 0.14 and slipped from 0.21
+_BLOCK = 1500  # samples judged at once, which bounds the memory of a long move
+
+
+class Jolt(NamedTuple):
+    """A change of velocity too sudden for any grip to be trusted, if `severity` is above 1."""
+
+    severity: float = 0.0  # its size over the largest harmless one
+    time: float = 0.0
+    speed: float = 0.0  # m/s
+    spin: float = 0.0  # rad/s
+
+
+NO_JOLT = Jolt()
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A stretch of samples. Times run slightly past both ends, into the rest poses."""
+
+    times: Array
+    motion: FrameMotion
+    load: Load
+    tool_acceleration: Array  # m/s^2, its size without gravity
+    jolt: Jolt
+
+
+class Move:
+    """The grasp frame of `gripper` following `spline`, which is over the chain's moving joints."""
+
+    def __init__(self, chain: Chain, spline: Spline, gripper: Gripper) -> None:
+        self.chain, self.spline = chain, spline
+        self.window, self.gravity = gripper.window, np.array(gripper.gravity)
+        self.speed_limit = min(_LARGEST_STEP, 2 * _SLIDE / self.window)
+        self.spin_limit = 2 * _TURN / self.window
+        self.sampling = plan_sampling(spline, self.window)
+
+    def motion(self, times: Array) -> FrameMotion:
+        return self.chain.motion(*self.spline.sample(times, derivatives=1))
+
+    def blocks(self) -> Iterator[Block]:
+        """The whole move: the grid in order of time, then the probes."""
+        sampling = self.sampling
+        for first in range(0, sampling.count, _BLOCK):
+            yield self._grid_block(first, min(first + _BLOCK, sampling.count))
+        for first in range(0, len(sampling.probes), _BLOCK // 3):
+            yield self.block_at(sampling.probes[first : first + _BLOCK // 3])
+
+    def block_at(self, times: Array) -> Block:
+        edges = np.concatenate([times - self.window / 2, times, times + self.window / 2])
+        motion = self.motion(edges)
+        twist, count = motion.twist, len(times)
+        change = twist[..., 2 * count :] - twist[..., :count]
+        return self._block(times, motion[count : 2 * count], change, NO_JOLT)
+
+    def velocity_step(self, com: Array) -> Jolt:
+        """The worst instant change of velocity, at the grasp frame or the centre of mass."""
+        steps = self.sampling.steps
+        turn = float(np.abs(steps.changes).sum(axis=0).max(initial=0.0))
+        reach = self.chain.reach + float(norm(com))
+        if turn == 0 or (turn * reach < self.speed_limit and turn < self.spin_limit):
+            return NO_JOLT
+        (positions,) = self.spline.sample(steps.times, derivatives=0)
+        change = self.chain.motion(positions, steps.changes)
+        spin, velocity = change.local_angular_velocity, change.local_velocity
+        speed = np.maximum(norm(velocity), norm(velocity - skew(com) @ spin))
+        return self._worst_jolt(steps.times, speed, norm(spin))
+
+    def dead_stop(self, time: float) -> Load:
+        """The load of stopping at once at `time`."""
+        times = np.array([time])
+        motion = self.motion(times)
+        return self._block(times, motion, -motion.twist, NO_JOLT).load
+
+    def severity(self, speed: Array, spin: Array) -> Array:
+        """The size of a sudden change of velocity, over the largest harmless one."""
+        return np.maximum(speed / self.speed_limit, spin / self.spin_limit)
+
+    def _grid_block(self, first: int, stop: int) -> Block:
+        per_window = self.sampling.per_window
+        half = per_window // 2
+        # Half a window on each side for the average, and as much again to judge suddenness.
+        times = self.sampling.grid(first - per_window, stop + per_window)
+        motion = self.motion(times)
+        twist = motion.twist
+        change = twist[..., per_window:] - twist[..., :-per_window]
+        centres = np.s_[per_window:-per_window]
+        jolt = self._sudden_change(times[centres], twist, change)
+        return self._block(times[centres], motion[centres], change[..., half:-half], jolt)
+
+    def _block(self, times: Array, motion: FrameMotion, change: Array, jolt: Jolt) -> Block:
+        """`change` is that of the twist across the window, taken in the root's axes."""
+        spin_up, acceleration = change / self.window
+        load = Load(
+            motion.to_local(acceleration - self.gravity[:, None]),
+            motion.local_angular_velocity,
+            motion.to_local(spin_up),
+        )
+        return Block(times, motion, load, norm(acceleration), jolt)
+
+    def _sudden_change(self, times: Array, twist: Array, change: Array) -> Jolt:
+        """A step in disguise: a very short ramp, which the window's average does not stand for.
+
+        Half a window holds all of a step but only half of a steady acceleration. So twice the
+        half window's change, less the largest whole window's nearby, is the step.
+        """
+        per_window = self.sampling.per_window
+        early, late = 3 * per_window // 4, 5 * per_window // 4
+        within_half = twist[..., late:-early] - twist[..., early:-late]
+        spin, speed = 2 * norm(within_half.swapaxes(0, 1))
+        if speed.max() <= self.speed_limit and spin.max() <= self.spin_limit:
+            return NO_JOLT
+        nearby = sliding_window_view(norm(change.swapaxes(0, 1)), per_window + 1, axis=1).max(
+            axis=2
+        )
+        return self._worst_jolt(times, speed - nearby[1], spin - nearby[0])
+
+    def _worst_jolt(self, times: Array, speed: Array, spin: Array) -> Jolt:
+        severity = self.severity(speed, spin)
+        severity[np.isnan(severity)] = np.inf
+        worst = int(severity.argmax())
+        return Jolt(*(float(values[worst]) for values in (severity, times, speed, spin)))

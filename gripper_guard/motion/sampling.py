@@ -1,0 +1,98 @@
+"""Where to look at a spline so that no peak of the windowed acceleration is missed.
+
+A coarse grid serves a smooth move. The polynomials say in advance where it would not: a rough
+move gets a finer grid, and pieces too short for any grid get probes of their own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gripper_guard.arrays import Array
+from gripper_guard.motion.spline import Spline
+
+_SAMPLES_PER_WINDOW = (4, 8, 16)
+# rad/s by which a joint's velocity may stray from the straight line between two samples.
+_TOLERANCE = 0.001
+_ENDS_AND_MIDDLE = np.array([0.0, 0.5, 1.0])
+_PROBES = np.array([0.02, 0.21, 0.5, 0.79, 0.98])  # a quintic's acceleration peaks at 0.21, 0.79
+# A piece that is shorter than any control cycle and goes nowhere is felt by nothing.
+_BLIP_DURATION, _BLIP_TRAVEL = 1e-3, 1e-5
+# Keeps the grid off round times, where knots and blips are.
+_PHASE = 1.3e-7
+
+
+@dataclass(frozen=True, eq=False)
+class VelocitySteps:
+    """The instants at which joint velocities change at once."""
+
+    times: Array  # (k,)
+    changes: Array  # (joints, k)
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    spacing: float  # s between grid samples
+    per_window: int
+    count: int  # grid samples, from rest before the move to rest after it
+    probes: Array  # further times, in and around very short pieces
+    steps: VelocitySteps
+
+    def grid(self, first: int, stop: int) -> Array:
+        return (np.arange(first, stop) - (self.per_window // 2 + 1)) * self.spacing + _PHASE
+
+
+def plan_sampling(spline: Spline, window: float) -> Sampling:
+    durations = spline.ends - spline.starts
+    velocities, accelerations, jerks = (
+        spline.across_pieces(_ENDS_AND_MIDDLE, order) for order in (1, 2, 3)
+    )
+    felt = ~_blips(spline, durations, velocities)
+    jerk = _largest(jerks)
+    kink = _at_either_end(_largest(accelerations[0, :, 1:] - accelerations[-1, :, :-1]))
+    step = _at_either_end(_largest(velocities[0, :, 1:] - velocities[-1, :, :-1]))
+
+    long = durations >= window / 4
+    for per_window in _SAMPLES_PER_WINDOW:
+        spacing = window / per_window
+        curving = jerk * spacing**2 / 8
+        # Beside a kink, a peak is missed only as fast as the acceleration falls away from it.
+        stray = curving + np.minimum(kink * spacing / 4, jerk * spacing * window / 4)
+        if stray[long].max(initial=0.0) <= _TOLERANCE:
+            break
+    rough = curving + kink * spacing / 4 + step > _TOLERANCE
+    probed = felt & rough & (durations > 0) & (durations < 4 * spacing)
+    inside = (spline.starts[probed] + _PROBES[:, None] * durations[probed]).ravel()
+    return Sampling(
+        spacing=spacing,
+        per_window=per_window,
+        count=int(np.ceil(spline.duration / spacing)) + per_window + 3,
+        probes=np.concatenate([inside - window / 2, inside + window / 2]),
+        steps=_velocity_steps(spline, velocities, np.flatnonzero(felt)),
+    )
+
+
+def _blips(spline: Spline, durations: Array, velocities: Array) -> Array:
+    travel = _largest(velocities) * durations
+    return (durations > 0) & (durations < _BLIP_DURATION) & (travel < _BLIP_TRAVEL)
+
+
+def _velocity_steps(spline: Spline, velocities: Array, pieces: Array) -> VelocitySteps:
+    before, after = pieces[:-1], pieces[1:]
+    changes = velocities[0][:, after] - velocities[-1][:, before]
+    adjacent = spline.starts[after] - spline.ends[before] < 2 * _BLIP_DURATION
+    stepped = adjacent & (_largest(changes) > _TOLERANCE)
+    return VelocitySteps(spline.starts[after[stepped]], changes[:, stepped])
+
+
+def _largest(values: Array) -> Array:
+    """The largest size on each position of the last axis."""
+    return np.abs(values).max(axis=tuple(range(values.ndim - 1)), initial=0.0)
+
+
+def _at_either_end(at_knots: Array) -> Array:
+    """For each piece, the larger of the values at the knots that bound it."""
+    padded = np.concatenate([[0.0], at_knots, [0.0]])
+    return np.maximum(padded[:-1], padded[1:])
