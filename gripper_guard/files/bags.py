@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gripper_guard.errors import GripperGuardError, InputError, unknown_name
 from gripper_guard.files import bag_types, limits
+from gripper_guard.files.node import Node
 from gripper_guard.files.text import FilePath
 from gripper_guard.optional import progress, require
 
@@ -40,6 +43,10 @@ class Record:
             raise InputError(self.place, f"the message is larger than the limit of {size} MB")
         with _damage_named(self.place):
             return self._types.deserialize_cdr(self._data, self._type)
+
+    def node(self) -> Node:
+        """The message as the file readers would give it."""
+        return Node(_plain(self.decode()), self.place)
 
 
 class Bag:
@@ -110,6 +117,18 @@ def open_bag(path: FilePath) -> Iterator[Bag]:
         for reader in readers:
             _refuse_huge_chunks(reader, str(path))
         yield Bag(str(path), readers)
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {name: _plain(each) for name, each in vars(value).items() if _is_field(name)}
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    return [_plain(item) for item in value] if isinstance(value, list) else value
+
+
+def _is_field(name: str) -> bool:
+    return name[0].islower()  # not a constant, nor rosbags' __msgtype__
 
 
 def _parts(path: Path) -> list[Path]:

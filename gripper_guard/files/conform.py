@@ -25,12 +25,13 @@ _DEMANDS = {
     "exclusiveMaximum": "must be below {}",
     "minItems": "needs at least {} values",
     "maxItems": "takes at most {} values (a decimal comma would count as two)",
-    "minProperties": "needs at least {} entry",
+    "minProperties": "must not be empty",
     "minLength": "must not be empty",
 }
 
 
 def conform(node: Node, schema: Schema) -> Any:
+    is_range = node.is_list and "number" in schema.get("type", ())
     schema = _branch(node, schema)
     value = _convert(node, schema)
     rules = {keyword: rule for keyword, rule in schema.items() if keyword not in _WALKED}
@@ -38,17 +39,27 @@ def conform(node: Node, schema: Schema) -> Any:
         if error.validator not in _DEMANDS:
             raise node.error(error.message)
         demand = _DEMANDS[str(error.validator)].format(error.validator_value)
-        raise node.error(f"{demand}, but is {value:g}" if isinstance(value, float) else demand)
+        raise node.error(
+            f"{demand}, but is {value:g}" if isinstance(value, int | float) else demand
+        )
+    if is_range and value[0] > value[1]:
+        raise node.error(
+            f"a range is written [low, high], but {value[0]:g} is above {value[1]:g}; "
+            "check for a decimal comma too"
+        )
     return value
 
 
 def _branch(node: Node, schema: Schema) -> Schema:
     """Of a choice of schemas, the one that the node is meant for: by its shape, then its `type`."""
-    choices = schema.get("anyOf") or schema.get("oneOf")
-    if not choices or "type" in schema:
+    choices: list[Schema]
+    if isinstance(schema.get("type"), list):
+        choices = [{**schema, "type": kind} for kind in schema["type"]]
+    elif "type" not in schema and (listed := schema.get("anyOf") or schema.get("oneOf")):
+        choices = [_branch(node, choice) for choice in listed]
+    else:
         return schema
     shape = "object" if node.is_mapping else "array" if node.is_list else None
-    choices = [_branch(node, choice) for choice in choices]
     fitting = [choice for choice in choices if _shape(choice) == shape] or choices
     by_type = {
         choice["properties"]["type"]["const"]: choice
@@ -57,9 +68,9 @@ def _branch(node: Node, schema: Schema) -> Schema:
     }
     if not by_type:
         return fitting[0]
-    if not node.has("type"):
+    if not node.has("type"):  # a misspelt key explains more than a missing one
         node.fields({key: None for choice in fitting for key in choice["properties"]}, ["type"])
-    return by_type[_one_of(node.fields(["type"], others_ignored=True)["type"], list(by_type))]
+    return by_type[_one_of(node.field("type"), list(by_type))]
 
 
 def _shape(schema: Schema) -> str | None:

@@ -87,6 +87,10 @@ class Node:
             raise self.error(f"the key {missing[0]!r} is missing")
         return found
 
+    def field(self, key: str) -> Node:
+        """One value of a mapping, whatever else it holds."""
+        return self.fields([key], required=[key], others_ignored=True)[key]
+
     def items(self) -> list[Node]:
         """A list. A key with nothing after it counts as an empty one."""
         if self.value is None:
@@ -111,8 +115,8 @@ class Node:
     def numbers(self) -> list[float]:
         if self.is_list:
             try:  # Long lists are read without a Node for each item, until one is wrong.
-                return [parse_number(item) for item in self.value]
-            except (ValueError, AttributeError):
+                return [parse_number(str(item)) for item in self.value]
+            except ValueError:
                 pass
         return [item.number() for item in self.items()]
 

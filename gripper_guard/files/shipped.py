@@ -21,6 +21,6 @@ def _config_folder() -> Path:
         in_wheel, in_checkout = package / "config", package.parent / "config"
         in_prefix = [prefix / "share" / "gripper_guard" / "config" for prefix in package.parents]
         for folder in (in_wheel, in_checkout, *in_prefix):
-            if (folder / "schemas" / "gripper.schema.json").is_file():
+            if (folder / "schemas").is_dir() and (folder / "gripper.yaml").is_file():
                 return folder
     raise GripperGuardError("the package's config folder is missing; install gripper_guard again")

@@ -85,8 +85,8 @@ class _TreeBuilder:
         values_before = self._values
         self._count(event, 1)
         value: Any
-        if event.tag in self._tags and isinstance(event, yaml.ScalarEvent):
-            value = self._tags[event.tag](Node(event.value, self._source, line=_line(event)))
+        if (convert := self._tags.get(event.tag)) and isinstance(event, yaml.ScalarEvent):
+            value = convert(Node(event.value, self._source, line=_line(event)))
         elif event.tag and not _PLAIN_TAG.fullmatch(event.tag):
             raise self._error(event, f"the tag {event.tag!r} is not supported")
         elif isinstance(event, yaml.ScalarEvent):

@@ -1,0 +1,19 @@
+"""The `format` key that each of our stored files carries."""
+
+from __future__ import annotations
+
+from gripper_guard.files.node import Node
+
+FORMAT = 1
+
+
+def check_format(document: Node) -> None:
+    """Call this first: in a newer file, any other complaint would mislead."""
+    if not document.has("format") or (version := document.field("format")).number() == FORMAT:
+        return
+    if version.number() < FORMAT:
+        raise version.error(f"there is no format {version.text()}; write {FORMAT}")
+    raise version.error(
+        f"format {version.text()} is newer than this gripper_guard, which reads format {FORMAT}. "
+        "Upgrade it"
+    )

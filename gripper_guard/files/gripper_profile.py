@@ -1,0 +1,110 @@
+"""A gripper's entry in a profile becomes a `Gripper`, in SI units."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gripper_guard.errors import InputError
+from gripper_guard.files import schemas
+from gripper_guard.files.conform import conform
+from gripper_guard.files.materials import material_name
+from gripper_guard.files.node import Node
+from gripper_guard.files.units import Conversions, as_given, convert, milli, milli_span, vector_of
+from gripper_guard.gripper import fingers, mechanisms
+from gripper_guard.gripper.gripper import STANDARD_GRAVITY, Gripper
+from gripper_guard.gripper.servo import MODELS, Servo
+from gripper_guard.gripper.travel import Travel
+from gripper_guard.plugins import modules_in
+
+Entry = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class GripperProfile:
+    """A gripper, and the tidied entry that it was made from, for writing it out again."""
+
+    gripper: Gripper
+    entry: Entry
+
+    @classmethod
+    def read(cls, node: Node) -> GripperProfile:
+        entry = conform(node, schemas.gripper_schema())
+        parts = {
+            key: _placed(node.field(key), build, entry[key])
+            for key, build in _PARTS.items()
+            if key in entry
+        }
+        if "servo" in parts:
+            parts["servo"] = _ganged(parts["servo"], getattr(parts["mechanism"], "motors", 1))
+        if "material" in entry["pad"]:
+            material = node.field("pad").field("material")
+            parts["pad_material"] = material_name(material.text(), material)
+        return cls(_placed(node, Gripper, **convert(entry, _FIELDS), **parts), entry)
+
+
+def _placed(node: Node, build: Callable[..., Any], *args: Any, **fields: Any) -> Any:
+    """The library names the key at fault; this adds the file and the line."""
+    try:
+        return build(*args, **fields)
+    except InputError as error:
+        if node.has(error.place):
+            raise node.field(error.place).error(error.cause) from None
+        raise error.within(node.place) from None
+
+
+def _by_type(package: str) -> Callable[[Entry], Any]:
+    return lambda entry: modules_in(package)[entry["type"]].from_profile(entry)
+
+
+def _servo(entry: Entry) -> Servo:
+    figures = convert(entry, _SERVO_FIELDS)
+    if "model" in entry:
+        return replace(MODELS[entry["model"]], **figures)
+    if "stall_torque" not in figures:
+        raise InputError("", f"needs stall_torque_Nm, or a model: {', '.join(MODELS)}")
+    return Servo(**figures)
+
+
+def _ganged(servo: Servo, motors: int) -> Servo:
+    """A profile describes one motor. Several on one command add their torque and stiffness."""
+    return replace(
+        servo, stall_torque=motors * servo.stall_torque, stiffness=motors * servo.stiffness
+    )
+
+
+def _travel(entry: Entry) -> Travel:
+    return Travel(tuple(map(math.radians, entry["servo_deg"])), tuple(map(milli, entry["gap_mm"])))
+
+
+_PARTS: dict[str, Callable[[Entry], Any]] = {
+    "mechanism": _by_type(mechanisms.__name__),
+    "finger": _by_type(fingers.__name__),
+    "servo": _servo,
+    "travel": _travel,
+}
+_FIELDS: Conversions = {
+    "tool_link": ("tool_link", as_given),
+    "grasp_frame.xyz_mm": ("grasp_xyz", vector_of(milli)),
+    "grasp_frame.rpy_deg": ("grasp_rpy", vector_of(math.radians)),
+    "jaws": ("one_fixed", lambda jaws: jaws == "one_fixed"),
+    "jaw_mass_g": ("jaw_mass", milli),
+    "contact.sensed": ("senses_contact", as_given),
+    "contact.trip_mm": ("contact_trip", milli_span),
+    "pad.radius_mm": ("pad_radius", milli),
+    "safety_factor": ("safety_factor", as_given),
+    "design_acceleration_g": ("design_acceleration", lambda share: share * STANDARD_GRAVITY),
+    "gravity_m_s2": ("gravity", tuple),
+    "window_ms": ("window", milli),
+    "source": ("source", as_given),
+}
+_SERVO_FIELDS: Conversions = {
+    "stall_torque_Nm": ("stall_torque", as_given),
+    "duty": ("duty", as_given),
+    "step_deg": ("step", math.radians),
+    "backlash_deg": ("backlash", math.radians),
+    "stiffness_Nm_per_rad": ("stiffness", as_given),
+    "stall_current_A": ("stall_current", as_given),
+}

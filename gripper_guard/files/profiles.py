@@ -1,0 +1,63 @@
+"""Gripper profiles and objects files: loading them, and writing them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from gripper_guard.files import yaml_writer
+from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.formats import FORMAT, check_format
+from gripper_guard.files.gripper_profile import GripperProfile
+from gripper_guard.files.node import Node
+from gripper_guard.files.object_library import ObjectLibrary
+from gripper_guard.files.text import FilePath
+from gripper_guard.files.yaml_reader import read_yaml
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.gripper.gripper import Gripper
+
+
+def load_gripper(path: FilePath) -> Gripper:
+    """Read a gripper profile. Raises InputError with the line, the key and the cause."""
+    return load_gripper_profile(path).gripper
+
+
+def load_gripper_profile(path: FilePath) -> GripperProfile:
+    return GripperProfile.read(_content(path, "gripper"))
+
+
+def load_objects(path: FilePath) -> ObjectLibrary:
+    """Read an objects file. Raises InputError with the line, the key and the cause."""
+    content = _content(path, "objects")
+    if not content.value:
+        raise content.error("holds no object")
+    return ObjectLibrary(str(path), content.entries())
+
+
+def gripper_from_dict(entry: Mapping[str, Any]) -> Gripper:
+    """From what stands under `gripper:` in a profile."""
+    return GripperProfile.read(Node(entry, "", "gripper")).gripper
+
+
+def object_from_dict(name: str, entry: Mapping[str, Any]) -> GraspObject:
+    """From what stands under the object's name in an objects file."""
+    return ObjectLibrary("", {name: Node(entry, "", f"objects.{name}")})[name]
+
+
+def gripper_text(entry: Mapping[str, Any], heading: str = "") -> str:
+    """A whole profile under a comment. An entry that would not load again is refused."""
+    tidied = GripperProfile.read(Node(entry, "", "gripper")).entry
+    return yaml_writer.comment(heading) + yaml_writer.compact({"format": FORMAT, "gripper": tidied})
+
+
+def write_gripper(path: FilePath, entry: Mapping[str, Any], heading: str = "") -> None:
+    write_atomically(path, gripper_text(entry, heading))
+
+
+def _content(path: FilePath, key: str) -> Node:
+    document = read_yaml(path)
+    check_format(document)
+    for other in {"gripper", "objects"} - {key}:
+        if document.has(other) and not document.has(key):
+            raise document.error(f"holds `{other}`, and a file with `{key}` is needed here")
+    return document.fields(["format", key], required=[key])[key]

@@ -1,0 +1,112 @@
+"""Trajectory files: `ros2 topic echo` output, JSON, a CSV of positions, or a bag."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gripper_guard.errors import InputError
+from gripper_guard.files import limits, yaml_writer
+from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.bag_types import DISPLAY_TRAJECTORY, JOINT_TRAJECTORY
+from gripper_guard.files.bags import is_bag, open_bag
+from gripper_guard.files.csv_reader import read_table
+from gripper_guard.files.json_reader import parse_json
+from gripper_guard.files.node import Node
+from gripper_guard.files.text import FilePath, read_text
+from gripper_guard.files.trajectory_messages import Move, as_message, moves_in, point_index
+from gripper_guard.files.yaml_reader import parse_yaml
+from gripper_guard.motion.trajectory import MAX_DURATION, Trajectory
+
+_CSV_SUFFIXES = (".csv", ".tsv")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_TIME_COLUMNS = ("time", "t", "time_s", "time (s)", "time [s]", "time_from_start")
+_CUT_BY_ECHO = re.compile(r"""(?:^ *- +|, *)(['"]?)\.\.\.\1 *(?:\]|$)""", re.MULTILINE)
+
+
+def load_trajectory(path: FilePath) -> Trajectory:
+    """Read the one trajectory of a file. Raises InputError with the place and the cause."""
+    return only_move(read_moves(path), str(path)).trajectory
+
+
+def read_moves(path: FilePath, topic: str | None = None) -> Iterator[Move | InputError]:
+    """Each trajectory in turn. One that is malformed comes as its error, and the rest follow."""
+    if is_bag(path):
+        return _bag_moves(path, topic)
+    if topic is not None:
+        raise InputError(str(path), "is not a bag, so it has no topic to choose")
+    if _suffix(path) in _CSV_SUFFIXES:
+        return iter([_table_move(path)])
+    return moves_in_documents(read_documents(path))
+
+
+def moves_in_documents(messages: Iterable[Node]) -> Iterator[Move | InputError]:
+    for message in messages:
+        try:
+            yield from moves_in(message)
+        except InputError as error:
+            yield error
+
+
+def only_move(moves: Iterator[Move | InputError], source: str) -> Move:
+    first = next(moves)
+    if isinstance(first, InputError):
+        raise first
+    if next(moves, None) is not None:
+        raise InputError(source, "holds several trajectories, and only one can be taken here")
+    return first
+
+
+def write_trajectory(path: FilePath, trajectory: Trajectory) -> None:
+    """Write a JointTrajectory as `ros2 topic echo` prints it, or as JSON if the name says so."""
+    if _suffix(path) in _CSV_SUFFIXES or is_bag(path):
+        raise InputError(str(path), "a trajectory is written as a .yaml or a .json file")
+    message = as_message(trajectory)
+    is_json = _suffix(path) in _JSON_SUFFIXES
+    write_atomically(path, json.dumps(message) + "\n" if is_json else yaml_writer.block(message))
+
+
+def read_documents(path: FilePath) -> list[Node]:
+    text = read_text(path, limits.DATA_BYTES)
+    if "..." in text and (cut := _CUT_BY_ECHO.search(text)):
+        line = text.count("\n", 0, cut.start()) + 1
+        raise InputError(
+            f"{path}, line {line}",
+            "a list is cut short with '...'. Print it again with: ros2 topic echo --full-length",
+        )
+    parse = parse_json if _suffix(path) in _JSON_SUFFIXES else parse_yaml
+    return parse(text, str(path))
+
+
+def _suffix(path: FilePath) -> str:
+    return Path(path).suffix.lower()
+
+
+def _bag_moves(path: FilePath, topic: str | None) -> Iterator[Move | InputError]:
+    types = (JOINT_TRAJECTORY, DISPLAY_TRAJECTORY)
+    with open_bag(path) as bag:
+        for record in bag.records(bag.topics(types, topic), types):
+            try:
+                yield from moves_in(record.node())
+            except InputError as error:
+                yield error
+
+
+def _table_move(path: FilePath) -> Move:
+    table = read_table(path, _TIME_COLUMNS)
+    time_column = next(name for name in table.columns if name.casefold() in _TIME_COLUMNS)
+    joints = [name for name in table.columns if name != time_column]
+    times = np.array(table.numbers(time_column))
+    if times[0] > MAX_DURATION:  # a clock's readings
+        times -= times[0]
+    positions = np.array([table.numbers(joint) for joint in joints]).T
+    try:
+        return Move(table.source, Trajectory(joints, times, positions))
+    except InputError as error:
+        index = point_index(error)
+        line = None if index is None else table.rows[index][0]
+        raise error.within(Node(None, table.source, line=line).place) from None
