@@ -22,12 +22,14 @@ def parse_json(text: str, source: str) -> list[Node]:
         parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_without_repeats
     )
     documents = []
-    position = 0
+    position, counted, line = 0, 0, 1
     try:
         while (position := _skip_blank(text, position)) < len(text):
+            line += text.count("\n", counted, position)
+            counted = position
             value, position = decoder.raw_decode(text, position)
             _check_nesting(value, 0)
-            documents.append(Node(value, source))
+            documents.append(Node(value, source, line=line))
     except json.JSONDecodeError as error:
         raise InputError(f"{source}, line {error.lineno}", f"not valid JSON: {error.msg}") from None
     except RecursionError:
@@ -37,7 +39,7 @@ def parse_json(text: str, source: str) -> list[Node]:
         raise error.within(source) from None
     if not documents:
         raise InputError(source, "is empty")
-    return documents
+    return documents if len(documents) > 1 else [Node(documents[0].value, source)]
 
 
 def _skip_blank(text: str, position: int) -> int:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,9 +20,12 @@ from gripper_guard.files.csv_reader import read_table
 from gripper_guard.files.json_reader import parse_json
 from gripper_guard.files.node import Node
 from gripper_guard.files.text import FilePath, read_text
-from gripper_guard.files.trajectory_messages import Move, as_message, moves_in, point_index
+from gripper_guard.files.trajectory_messages import StoredMove, as_message, moves_in, point_index
+from gripper_guard.files.vetoes import SavedVeto, is_saved_veto, veto_from
 from gripper_guard.files.yaml_reader import parse_yaml
 from gripper_guard.motion.trajectory import MAX_DURATION, Trajectory
+
+Item = TypeVar("Item")
 
 _CSV_SUFFIXES = (".csv", ".tsv")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -30,10 +35,13 @@ _CUT_BY_ECHO = re.compile(r"""(?:^ *- +|, *)(['"]?)\.\.\.\1 *(?:\]|$)""", re.MUL
 
 def load_trajectory(path: FilePath) -> Trajectory:
     """Read the one trajectory of a file. Raises InputError with the place and the cause."""
-    return only_move(read_moves(path), str(path)).trajectory
+    moves = read_moves(path)
+    return (moves if isinstance(moves, SavedVeto) else only_one(moves, str(path))).trajectory
 
 
-def read_moves(path: FilePath, topic: str | None = None) -> Iterator[Move | InputError]:
+def read_moves(
+    path: FilePath, topic: str | None = None
+) -> Iterator[StoredMove | InputError] | SavedVeto:
     """Each trajectory in turn. One that is malformed comes as its error, and the rest follow."""
     if is_bag(path):
         return _bag_moves(path, topic)
@@ -41,18 +49,13 @@ def read_moves(path: FilePath, topic: str | None = None) -> Iterator[Move | Inpu
         raise InputError(str(path), "is not a bag, so it has no topic to choose")
     if _suffix(path) in _CSV_SUFFIXES:
         return iter([_table_move(path)])
-    return moves_in_documents(read_documents(path))
+    documents = _read_documents(path)
+    if len(documents) == 1 and is_saved_veto(documents[0]):
+        return veto_from(documents[0])
+    return chain.from_iterable(map(_moves_or_error, documents))
 
 
-def moves_in_documents(messages: Iterable[Node]) -> Iterator[Move | InputError]:
-    for message in messages:
-        try:
-            yield from moves_in(message)
-        except InputError as error:
-            yield error
-
-
-def only_move(moves: Iterator[Move | InputError], source: str) -> Move:
+def only_one(moves: Iterator[Item | InputError], source: str) -> Item:
     first = next(moves)
     if isinstance(first, InputError):
         raise first
@@ -70,7 +73,7 @@ def write_trajectory(path: FilePath, trajectory: Trajectory) -> None:
     write_atomically(path, json.dumps(message) + "\n" if is_json else yaml_writer.block(message))
 
 
-def read_documents(path: FilePath) -> list[Node]:
+def _read_documents(path: FilePath) -> list[Node]:
     text = read_text(path, limits.DATA_BYTES)
     if "..." in text and (cut := _CUT_BY_ECHO.search(text)):
         line = text.count("\n", 0, cut.start()) + 1
@@ -86,7 +89,14 @@ def _suffix(path: FilePath) -> str:
     return Path(path).suffix.lower()
 
 
-def _bag_moves(path: FilePath, topic: str | None) -> Iterator[Move | InputError]:
+def _moves_or_error(message: Node) -> Iterator[StoredMove | InputError]:
+    try:
+        yield from moves_in(message)
+    except InputError as error:
+        yield error
+
+
+def _bag_moves(path: FilePath, topic: str | None) -> Iterator[StoredMove | InputError]:
     types = (JOINT_TRAJECTORY, DISPLAY_TRAJECTORY)
     with open_bag(path) as bag:
         for record in bag.records(bag.topics(types, topic), types):
@@ -96,7 +106,7 @@ def _bag_moves(path: FilePath, topic: str | None) -> Iterator[Move | InputError]
                 yield error
 
 
-def _table_move(path: FilePath) -> Move:
+def _table_move(path: FilePath) -> StoredMove:
     table = read_table(path, _TIME_COLUMNS)
     time_column = next(name for name in table.columns if name.casefold() in _TIME_COLUMNS)
     joints = [name for name in table.columns if name != time_column]
@@ -105,7 +115,7 @@ def _table_move(path: FilePath) -> Move:
         times -= times[0]
     positions = np.array([table.numbers(joint) for joint in joints]).T
     try:
-        return Move(table.source, Trajectory(joints, times, positions))
+        return StoredMove(table.source, Trajectory(joints, times, positions))
     except InputError as error:
         index = point_index(error)
         line = None if index is None else table.rows[index][0]

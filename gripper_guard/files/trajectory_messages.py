@@ -15,7 +15,7 @@ _NANOSECONDS = 10**9
 
 
 @dataclass(frozen=True)
-class Move:
+class StoredMove:
     """A trajectory from a file: where it stood, and what the file knows of the arm before it."""
 
     place: str
@@ -23,14 +23,14 @@ class Move:
     start: Start = field(default_factory=Start)
 
 
-def moves_in(message: Node) -> Iterator[Move]:
+def moves_in(message: Node) -> Iterator[StoredMove]:
     """A JointTrajectory, alone or as a goal or a RobotTrajectory, or a plan's parts."""
     if message.has("trajectory_start"):
         yield from _plan_parts(message)
         return
     if message.has("trajectory"):
         message = message.field("trajectory")
-    yield Move(message.place, _arm_trajectory(message))
+    yield StoredMove(message.place, _arm_trajectory(message))
 
 
 def trajectory_from(message: Node) -> Trajectory:
@@ -55,7 +55,7 @@ def as_message(trajectory: Trajectory) -> dict[str, Any]:
     }
 
 
-def _plan_parts(plan: Node) -> Iterator[Move]:
+def _plan_parts(plan: Node) -> Iterator[StoredMove]:
     """Each part starts where the plan does, or where the parts before it left the arm."""
     positions = _joint_positions(plan.field("trajectory_start"))
     parts = plan.field("trajectory").items()
@@ -65,7 +65,7 @@ def _plan_parts(plan: Node) -> Iterator[Move]:
         trajectory = _arm_trajectory(part)
         known = all(name in positions for name in trajectory.joint_names)
         place = part.place if len(parts) > 1 else plan.place
-        yield Move(place, trajectory, Start(positions, measured=known))
+        yield StoredMove(place, trajectory, Start(positions, measured=known))
         positions = {**positions, **dict(zip(trajectory.joint_names, trajectory.positions[-1]))}
 
 

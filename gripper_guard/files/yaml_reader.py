@@ -44,7 +44,7 @@ def parse_yaml(
         raise _syntax_error(error, text, source) from None
     if not documents:
         raise InputError(source, "is empty")
-    return documents
+    return documents if len(documents) > 1 else [Node(documents[0].value, source)]
 
 
 def _syntax_error(error: Exception, text: str, source: str) -> InputError:

@@ -1,0 +1,154 @@
+"""Saved vetoes: one JSON file holds all that the check needs to give the same verdict again."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from gripper_guard.errors import InputError
+from gripper_guard.files import limits
+from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.formats import FORMAT, check_format
+from gripper_guard.files.gripper_profile import GripperProfile
+from gripper_guard.files.node import Node
+from gripper_guard.files.object_library import ObjectLibrary
+from gripper_guard.files.text import FilePath
+from gripper_guard.files.trajectory_messages import trajectory_from
+from gripper_guard.grasp.checker import Grip
+from gripper_guard.motion.playback import ControllerOptions, Start
+from gripper_guard.motion.trajectory import Trajectory
+from gripper_guard.span import Span
+
+FOLDER_BYTES = 50 * limits.MEGABYTE
+_OUR_FILES = re.compile(r"veto_\d{8}T\d{6}\.\d{6}Z_[\w-]*\.json")
+_KEYS = ("message", "grip_N", "start", "controller", "gripper", "objects", "trajectory", "urdf")
+
+
+@dataclass(frozen=True)
+class SavedVeto:
+    """The arguments of `Checker` and of its `check`, and what the guard said at the time."""
+
+    message: str
+    urdf: str
+    gripper: GripperProfile
+    objects: ObjectLibrary
+    object_name: str
+    trajectory: Trajectory
+    grip: Grip
+    start: Start
+    options: ControllerOptions
+
+
+def save_veto(folder: FilePath, veto: SavedVeto, max_bytes: int = FOLDER_BYTES) -> Path:
+    """Write one file, and delete the oldest saved vetoes until all fit into `max_bytes`."""
+    content = json.dumps({"format": FORMAT, "veto": _as_json(veto)}, allow_nan=False).encode()
+    if len(content) > (room := min(max_bytes, limits.DATA_BYTES)):
+        raise InputError(
+            str(folder), f"the veto takes {len(content)} bytes, and {room} are allowed"
+        )
+    label = re.sub(r"[^A-Za-z0-9-]+", "_", veto.object_name)[:40]
+    path = Path(folder, f"veto_{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%f}Z_{label}.json")
+    write_atomically(path, content)
+    _delete_oldest(path, max_bytes - len(content))
+    return path
+
+
+def is_saved_veto(document: Node) -> bool:
+    """A later format may name its content otherwise, so any other stored file counts too."""
+    return document.has("format") and not any(map(document.has, ("gripper", "objects", "points")))
+
+
+def veto_from(document: Node) -> SavedVeto:
+    check_format(document)
+    fields = document.fields(["format", "veto"], ["veto"])["veto"].fields(_KEYS, required=_KEYS)
+    objects = ObjectLibrary(document.source, fields["objects"].entries())
+    if len(objects) != 1:
+        raise fields["objects"].error("must hold the one object that was held")
+    return SavedVeto(
+        message=fields["message"].text(),
+        urdf=fields["urdf"].text(),
+        gripper=GripperProfile.read(fields["gripper"]),
+        objects=objects,
+        object_name=next(iter(objects)),
+        trajectory=trajectory_from(fields["trajectory"]),
+        grip=_grip(fields["grip_N"]),
+        start=_start(fields["start"]),
+        options=_options(fields["controller"]),
+    )
+
+
+def _as_json(veto: SavedVeto) -> dict[str, Any]:
+    name, start = veto.objects.named(veto.object_name).name, veto.start
+    return {
+        "message": veto.message,
+        "grip_N": None if veto.grip is None else list(Span.of(veto.grip)),
+        "start": {
+            "measured": start.measured,
+            "stamp_delay_s": start.stamp_delay,
+            "positions": _finite(start.positions),
+            "velocities": _finite(start.velocities),
+        },
+        "controller": asdict(veto.options),
+        "gripper": veto.gripper.entry,
+        "objects": {name: veto.objects.entries[name]},
+        "trajectory": {
+            "joint_names": veto.trajectory.joint_names,
+            # Plain seconds, since a stretched move's times need not be whole nanoseconds.
+            "points": [
+                {"time_from_start": time, "positions": q, "velocities": qd, "accelerations": qdd}
+                for time, q, qd, qdd in veto.trajectory.points()
+            ],
+        },
+        "urdf": veto.urdf,
+    }
+
+
+def _finite(by_joint: Mapping[str, float]) -> dict[str, float]:
+    """The check treats a value that is not finite as one that is missing."""
+    return {joint: float(value) for joint, value in by_joint.items() if math.isfinite(value)}
+
+
+def _grip(node: Node) -> Grip:
+    if node.value is None:
+        return None
+    ends = node.numbers()
+    if len(ends) != 2:
+        raise node.error("must be [low, high], or null")
+    return Span.of(ends)
+
+
+def _start(node: Node) -> Start:
+    keys = ("positions", "velocities", "stamp_delay_s", "measured")
+    fields = node.fields(keys, required=keys)
+    positions, velocities = (
+        {joint: value.number() for joint, value in fields[key].entries().items()}
+        for key in ("positions", "velocities")
+    )
+    delay, measured = fields["stamp_delay_s"].number(), fields["measured"].boolean()
+    return Start(positions, velocities, delay, measured)
+
+
+def _options(node: Node) -> ControllerOptions:
+    readers = {bool: Node.boolean, float: Node.number, str: Node.text}
+    defaults = asdict(ControllerOptions())
+    given: dict[str, Any] = {
+        key: readers[type(defaults[key])](value) for key, value in node.fields(defaults).items()
+    }
+    return ControllerOptions(**given)
+
+
+def _delete_oldest(newest: Path, room: int) -> None:
+    """Only files with our names count, so the folder may be shared with anything else."""
+    for file in sorted(newest.parent.iterdir(), reverse=True):
+        if file != newest and _OUR_FILES.fullmatch(file.name):
+            with suppress(FileNotFoundError):  # another guard got there first
+                room -= file.stat().st_size
+                if room < 0:
+                    file.unlink()
