@@ -1,0 +1,184 @@
+"""The load on a held object, estimated from measured joint positions where there is no plan.
+
+It sees a load only after the arm has made it, and smoothed, so it can warn but never veto.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gripper_guard.arrays import Array, norm
+from gripper_guard.grasp.checker import Checker, Grip
+from gripper_guard.grasp.contacts import Demand
+from gripper_guard.grasp.hold import Hold
+from gripper_guard.grasp.load import Load
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.grasp.verdict import grip_margin
+from gripper_guard.motion.measured import Sample, tracks_of
+from gripper_guard.motion.playback import Start
+
+WINDOW = 0.13  # s of readings in each fit: shorter is noisier, longer is later and misses peaks
+HISTORY = 1.5  # s of samples that LiveMargin.update needs, even from a slow publisher
+WARNING_LASTS = 3.0  # s; diagnostics come once a second, and a peak is far shorter
+_STEP = 0.01  # s between the moments that are judged
+_BLOCK = 1500  # moments judged at once, which bounds the memory of a long recording
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One moment. Forces are newtons per pad."""
+
+    time: float  # on the clock of the samples
+    object_name: str
+    grip: float
+    required_grip: float  # safety factor included; inf if no force holds
+    contact_force: float
+    tool_acceleration: float  # m/s^2, without gravity
+    reasons: tuple[str, ...]  # the limits that are passed: slip, crush, servo_overload
+
+    @property
+    def margin(self) -> float:
+        """As a verdict's: the share of the grip that is spare."""
+        return grip_margin(self.required_grip, self.grip)
+
+    def describe(self) -> str:
+        name = self.object_name
+        needed = f"{self.required_grip:.3g} N" if self.required_grip < math.inf else "any force"
+        forces = f"it needs {needed} per pad and is held with {self.grip:.3g} N"
+        warnings = {
+            "slip": f"{name} may slip: {forces}",
+            "crush": f"{name} may be crushed: one pad presses with {self.contact_force:.3g} N",
+            "servo_overload": f"the load of {name} may drive the moving jaw back",
+        }
+        return "; ".join(warnings[reason] for reason in self.reasons) or f"{name} holds: {forces}"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """n moments in order of time. Those that the readings do not support are left out."""
+
+    hold: Hold
+    times: Array
+    required_grip: Array
+    contact_force: Array
+    tool_acceleration: Array
+    usage: dict[str, Array]  # as Hold.usage: above 1, that limit is passed
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def reading(self, index: int) -> Reading:
+        return Reading(
+            float(self.times[index]),
+            self.hold.contacts.object.name,
+            self.hold.grip.low,
+            float(self.required_grip[index]),
+            float(self.contact_force[index]),
+            float(self.tool_acceleration[index]),
+            tuple(reason for reason, share in self.usage.items() if not share[index] <= 1),
+        )
+
+    def worst(self) -> Reading | None:
+        """The moment furthest past a limit or, if none is passed, the one that needs most grip."""
+        if not len(self):
+            return None
+        usage = np.max(list(self.usage.values()), axis=0)
+        return self.reading(int((self.required_grip if usage.max() <= 1 else usage).argmax()))
+
+
+class Recording:
+    """What the arm of `checker` did, from the joint_states of a moment or of a whole bag."""
+
+    def __init__(self, checker: Checker, samples: Iterable[Sample], window: float = WINDOW) -> None:
+        self._checker, self._window = checker, window
+        joints = checker.chain.joint_names
+        self._tracks = tracks_of(samples, joints, checker.robot.continuous_joints)
+        self._names = [name for track in self._tracks for name in track.names]
+        #: The joints that move the tool and were never read. With any, nothing can be estimated.
+        self.missing = [joint for joint in joints if joint not in self._names]
+        #: The first and the last moment that have a whole window of readings around them.
+        self.start, self.end = math.inf, -math.inf
+        if self._tracks and not self.missing:
+            self.start = max(it.times[0] + it.half_window(window) for it in self._tracks)
+            self.end = min(it.times[-1] - it.half_window(window) for it in self._tracks)
+
+    def estimate(
+        self, held: GraspObject, grip: Grip = None, start: float = -math.inf, end: float = math.inf
+    ) -> Estimate:
+        """The load every 10 ms from `start` to `end`, had `held` been held all that time."""
+        hold, _ = self._checker.hold(held, grip)
+        moments = self._moments(max(start, self.start), min(end, self.end))
+        blocks = np.array_split(moments, len(moments) // _BLOCK + 1) if len(moments) else []
+        with np.errstate(over="ignore", invalid="ignore"):
+            rows = [self._judge(hold, block) for block in blocks]
+        times, acceleration, *figures = np.concatenate([np.empty((5, 0)), *rows], axis=1)
+        demand = Demand(*figures)
+        contact = np.asarray(hold.contacts.contact_force(hold.grip.high, demand.press))
+        return Estimate(hold, times, demand.grip, contact, acceleration, hold.usage(demand))
+
+    def _moments(self, start: float, end: float) -> Array:
+        """A grid that ends at `end` and skips long silences, such as a stamp that is years off."""
+        if not start <= end:
+            return np.empty(0)
+        track = self._tracks[0]
+        reach = math.ceil(track.half_window(self._window) / _STEP)
+        near = track.times[(track.times >= start - reach * _STEP) & (track.times <= end + 1)]
+        nearest = np.unique(np.round((end - near) / _STEP))
+        steps_back = np.unique(nearest[:, None] + np.arange(-reach, reach + 1))[::-1]
+        return end - _STEP * steps_back[(steps_back >= 0) & (steps_back <= (end - start) / _STEP)]
+
+    def _judge(self, hold: Hold, moments: Array) -> Array:
+        """Rows of time, tool acceleration, and the three figures of a Demand."""
+        chain = self._checker.chain
+        states = np.concatenate([it.fit(moments, self._window) for it in self._tracks], axis=1)
+        supported = ~np.isnan(states).any(axis=(0, 1))
+        if not supported.any():
+            return np.empty((5, 0))
+        matrix, offsets = chain.joint_map(self._names, Start())
+        positions, velocities, accelerations = matrix @ states[..., supported]
+        motion = chain.motion(positions + offsets[:, None], velocities, accelerations)
+        load = Load.instant(motion, np.array(self._checker.gripper.gravity))
+        demand = hold.contacts.demand(load)
+        return np.array([moments[supported], norm(motion.local_acceleration), *demand])
+
+
+class LiveMargin:
+    """Follows one grasp. Call `update` on a timer, and `reset` when nothing is held."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._judged_until = math.inf
+        #: The latest reading past a limit in the last WARNING_LASTS seconds, if there is one.
+        self.warning: Reading | None = None
+
+    def update(
+        self,
+        checker: Checker,
+        samples: Iterable[Sample],
+        held: GraspObject,
+        grip: Grip = None,
+        window: float = WINDOW,
+    ) -> Reading | None:
+        """The worst moment since the last call; None if the samples show no new one.
+
+        `samples` are those of the last HISTORY seconds.
+        """
+        recording = Recording(checker, samples, window)
+        end = recording.end
+        if not recording.start <= end or end == self._judged_until:
+            return None
+        # A new grasp, or a clock that was set back, starts with the newest moment alone.
+        start = min(self._judged_until, end)
+        self._judged_until = end
+        if self.warning and not 0 <= end - self.warning.time <= WARNING_LASTS:
+            self.warning = None
+        worst = recording.estimate(held, grip, start).worst()
+        if worst and worst.reasons:
+            self.warning = worst
+        return worst
