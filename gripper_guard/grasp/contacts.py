@@ -7,6 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gripper_guard.arrays import Array, cross, norm, placement, skew
 from gripper_guard.grasp.friction import (
@@ -67,9 +68,9 @@ class Contacts:
             # A load so absurd that it overflows must read as too much, never as nothing.
             return Demand(*(np.where(np.isnan(figure), np.inf, figure) for figure in worst))
 
-    def contact_force(self, preload: float, press: float | Array) -> float | Array:
+    def contact_force(self, preload: float, press: ArrayLike) -> Array:
         """The most force on one pad, square to its face."""
-        return preload * self._normal_share + press
+        return np.add(preload * self._normal_share, press)
 
     def crushing_preload(self, press: float) -> float:
         """The preload that brings a pad to the crush limit."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from gripper_guard.arrays import Array
 from gripper_guard.grasp.contacts import Contacts, Demand
+from gripper_guard.grasp.load import Load
 from gripper_guard.grasp.peaks import Peaks
 from gripper_guard.gripper.squeeze import force_limits
 from gripper_guard.span import Span
@@ -34,6 +35,10 @@ class Hold:
                 "crush": contacts.contact_force(most, demand.press) / contacts.object.crush.low,
                 "servo_overload": np.fmax((most + demand.backdrive) / self.limits.stall, 0.0),
             }
+
+    def strain(self, load: Load) -> Array:
+        """At each sample, the largest share of any limit that a load uses."""
+        return np.max(list(self.usage(self.contacts.demand(load)).values()), axis=0)
 
     def worst_usage(self, peaks: Peaks) -> dict[str, float]:
         figures = (np.array(peak.value) for peak in (peaks.grip, peaks.press, peaks.backdrive))

@@ -40,7 +40,7 @@ def least_slowdown(
 
 
 def _further_stretch(at_rest: Mapping[str, float], moving: Mapping[str, float]) -> float:
-    """An estimate: a jolt falls with the stretch, and the motion's share of a load with its square."""
+    """An estimate: a jolt falls with the stretch, and the load of the motion with its square."""
     factors = [moving["dead_stop"]]
     for reason in moving.keys() - {"dead_stop"}:
         spare = max(1 - at_rest[reason], 1e-9)

@@ -34,9 +34,9 @@ class Trace:
         stride = -(-(move.sampling.count + len(move.sampling.probes)) // _MOST_SAMPLES)
         kept = []
         for block in move.blocks():
-            usage = np.max(list(hold.usage(contacts.demand(block.load)).values()), axis=0)
-            for first in range(0, len(usage), stride):
-                kept.append(block.times[first + usage[first : first + stride].argmax()])
+            strain = hold.strain(block.load)
+            for first in range(0, len(strain), stride):
+                kept.append(block.times[first + strain[first : first + stride].argmax()])
         block = move.block_at(np.sort(kept))
         demand = contacts.demand(block.load)
         return cls(
@@ -44,7 +44,7 @@ class Trace:
             grip,
             np.clip(block.times, 0.0, move.spline.duration),
             demand.grip,
-            np.asarray(contacts.contact_force(grip.high, demand.press)),
+            contacts.contact_force(grip.high, demand.press),
             block.motion.position,
             block.motion.rotation,
             contacts.pad_forces(block.load, grip.low),

@@ -81,9 +81,15 @@ class Spline:
     def ends(self) -> Array:
         return np.concatenate([self.knots, self.knots[-1:]])
 
-    def sample(self, times: Array, derivatives: int = 2) -> list[Array]:
-        """Positions and their first `derivatives` derivatives, each (joints, len(times))."""
-        pieces = np.searchsorted(self.knots, times, side="right")
+    def sample(
+        self, times: Array, derivatives: int = 2, pieces: Array | None = None
+    ) -> list[Array]:
+        """Positions and their first `derivatives` derivatives, each (joints, len(times)).
+
+        A time on a knot belongs to the later piece, unless `pieces` says otherwise.
+        """
+        if pieces is None:
+            pieces = np.searchsorted(self.knots, times, side="right")
         elapsed = np.clip(times, 0.0, self.duration) - self.origins[pieces]
         coefficients = self.coefficients.take(pieces, axis=2)
         return [derivative(coefficients, elapsed, order) for order in range(derivatives + 1)]
@@ -92,6 +98,22 @@ class Spline:
         """A derivative at the same fractions of every piece: (fractions, joints, pieces)."""
         times = self.starts + fractions[:, None, None] * (self.ends - self.starts)
         return derivative(self.coefficients, times - self.origins, order)
+
+    def steps_at_knots(self, order: int) -> Array:
+        """(joints, knots): by how much a derivative changes at once at each knot."""
+        first, last = self.across_pieces(np.array([0.0, 1.0]), order)
+        return first[:, 1:] - last[:, :-1]
+
+    def peak_accelerations(self) -> Array:
+        """(joints, pieces), exact: the largest lies at an end of the piece or where jerk is zero."""
+        c, b, a = (math.perm(power, 3) * self.coefficients[power] for power in (3, 4, 5))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            q = -(b + np.copysign(np.sqrt(np.maximum(b**2 - 4 * a * c, 0.0)), b)) / 2
+            roots = np.nan_to_num(np.array([q / a, c / q]))
+        first, last = self.starts - self.origins, self.ends - self.origins
+        inside = derivative(self.coefficients, np.clip(roots, first, last), 2)
+        at_ends = self.across_pieces(np.array([0.0, 1.0]), 2)
+        return np.abs(np.concatenate([inside, at_ends])).max(axis=0)
 
     def ending_at_rest(self) -> Spline:
         """What the arm does: the controller keeps reporting a last velocity, but stands still."""

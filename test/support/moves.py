@@ -1,5 +1,6 @@
 """The three reference robots, their MoveIt-timed moves, and grasps to try on them."""
 
+import itertools
 import json
 from functools import cache
 from pathlib import Path
@@ -98,3 +99,26 @@ def smooth_move(names, start, end, duration, points=21):
         travel * (30 * s**2 - 60 * s**3 + 30 * s**4) / duration,
         travel * (60 * s - 180 * s**2 + 120 * s**3) / duration**2,
     )
+
+
+def tight_grip(checker, trajectory, held, share):
+    """A grip that holds at rest all along the path, with `share` of what the motion adds."""
+    moving = checker.check(trajectory, held, 0.0)
+    at_rest = moving.grip_range_slowly.low
+    return at_rest + share * (moving.required_grip - at_rest)
+
+
+def tight_cases(count, seed):
+    """Checker, trajectory, object and a grip that the move as it is would lose."""
+    rng = np.random.default_rng(seed)
+    found = 0
+    for robot_name, name in itertools.cycle(ALL_MOVES):
+        judge, held = checker(robot_name), random_block(rng)
+        trajectory = move(robot_name, name).stretched(1 / rng.choice([1.0, 1.5, 2.0]))
+        grip = tight_grip(judge, trajectory, held, rng.uniform(0.3, 0.8))
+        if judge.check(trajectory, held, 1.02 * grip, find_slowdown=False).allowed:
+            continue
+        yield judge, trajectory, held, grip
+        found += 1
+        if found == count:
+            return

@@ -1,0 +1,64 @@
+"""A short stop along the path, in place of the controller's dead stop."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from gripper_guard.grasp.checker import Checker, Grip
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.motion.playback import Start
+from gripper_guard.motion.spline import Spline
+from gripper_guard.motion.trajectory import Trajectory
+
+_SHARES_OF_LONGEST = (0.25, 0.5, 0.75, 1.0)
+_SPACING = 0.02  # s between points
+
+
+def brake(
+    checker: Checker,
+    running: Trajectory,
+    start: Start,
+    elapsed: float,
+    held: GraspObject,
+    grip: Grip,
+    longest: float,
+) -> Trajectory | None:
+    """Stop `running`, which began at `start`, from `elapsed` seconds in and within `longest`.
+
+    Point 0 is the arm's state at `elapsed`. It is the quickest of a few stops that the grasp
+    survives or, if it survives none, the gentlest. None if the move is over by then anyway.
+    """
+    spline, names = checker.spline(running, start), running.joint_names
+    positions, velocities = (v[:, 0].tolist() for v in spline.sample(np.array([elapsed]), 1))
+    now = Start(
+        {**start.positions, **dict(zip(names, positions))},
+        dict(zip(names, velocities)),
+        measured=True,
+    )
+    stop = None
+    for duration in longest * np.array(_SHARES_OF_LONGEST):
+        if elapsed + duration / 2 >= spline.duration:
+            return None
+        stop = _stop(running, spline, elapsed, float(duration))
+        if checker.check(stop, held, grip, now, find_slowdown=False).allowed:
+            break
+    return stop
+
+
+def _stop(running: Trajectory, spline: Spline, elapsed: float, duration: float) -> Trajectory:
+    """The pace falls from 1 to 0 along half a cosine, which covers half of `duration` of path."""
+    times = np.linspace(0, duration, max(math.ceil(duration / _SPACING), 4) + 1)
+    rate = math.pi / duration
+    pace, push = (1 + np.cos(rate * times)) / 2, -rate * np.sin(rate * times) / 2
+    along = elapsed + (times + np.sin(rate * times) / rate) / 2
+    position, tangent, curvature = spline.sample(along)
+    return Trajectory(
+        running.joint_names,
+        times,
+        position.T,
+        (tangent * pace).T,
+        (curvature * pace**2 + tangent * push).T,
+        frame_id=running.frame_id,
+    )

@@ -1,0 +1,105 @@
+"""The fastest pace along a path under linear limits."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gripper_guard.arrays import Array
+
+_NO_LIMIT = 1e30
+
+
+class Pace(NamedTuple):
+    """At each station of the path."""
+
+    squared: Array  # x
+    push: Array  # u
+
+    def times(self, stations: Array) -> Array:
+        """When each station is reached, in whole nanoseconds as a message carries them."""
+        pace = np.sqrt(self.squared)
+        # Solves length = mean pace * t + (u0 - u1) t^2 / 12, which keeps u smooth in between.
+        lengths, mean, bend = (
+            np.diff(stations),
+            (pace[:-1] + pace[1:]) / 2,
+            -np.diff(self.push) / 12,
+        )
+        durations = 2 * lengths / (mean + np.sqrt(np.maximum(mean**2 + 4 * bend * lengths, 0.0)))
+        return np.concatenate([[0.0], np.cumsum(np.maximum(np.round(durations * 1e9), 1))]) / 1e9
+
+
+def fastest_pace(stations: Array, per_x: Array, per_u: Array, ceiling: Array) -> Pace:
+    """The largest x with `per_x * x + per_u * u <= 1` for each row, and x <= `ceiling`.
+
+    The limits have shape (rows, stations). u is constant over a cell around each station, so
+    every limit ties together the x at the two edges of one cell.
+    """
+    edges = np.concatenate([stations[:1], (stations[:-1] + stations[1:]) / 2, stations[-1:]])
+    widths = np.diff(edges)
+    along = (stations - edges[:-1]) / widths
+    on_entry = per_x * (1 - along) - per_u / (2 * widths)
+    on_exit = per_x * along + per_u / (2 * widths)
+
+    # A limit that weighs on both edges is a plain ceiling; any other lets one edge grow from the
+    # other. Only then is there one answer that is fastest everywhere.
+    both = (on_entry > 0) & (on_exit > 0)
+    plain = 1 / np.maximum(np.where(both, per_x, 0.0).max(axis=0), 1 / _NO_LIMIT)
+    speeding_up = _Lines.solve_for(on_exit, on_entry)
+    slowing_down = _Lines.solve_for(on_entry, on_exit)
+    inner = np.minimum(ceiling[:-1], ceiling[1:])
+    inner[0], inner[-1] = ceiling[1], ceiling[-2]  # a rest at either end holds only at that edge
+    x = np.concatenate([ceiling[:1], inner, ceiling[-1:]])
+    x[1:] = np.minimum(x[1:], plain)
+    x[:-1] = _highest_entry(np.minimum(x[:-1], plain), speeding_up, slowing_down)
+
+    slowing_down.reversed().sweep(x[::-1])
+    speeding_up.sweep(x)
+    return Pace(x[:-1] + along * np.diff(x), np.diff(x) / (2 * widths))
+
+
+class _Lines(NamedTuple):
+    """Upper bounds `base + slope * x` on one edge of each cell, from the x at its other edge."""
+
+    base: Array  # (rows, cells)
+    slope: Array  # never negative
+
+    @classmethod
+    def solve_for(cls, own: Array, other: Array) -> _Lines:
+        applies = (own > 1 / _NO_LIMIT) & (other <= 0)
+        base = 1 / np.where(applies, own, 1 / _NO_LIMIT)
+        return cls(base, np.where(applies, -other * base, 0.0))
+
+    def reversed(self) -> _Lines:
+        return _Lines(self.base[:, ::-1], self.slope[:, ::-1])
+
+    def tightest(self, x: Array) -> tuple[Array, Array]:
+        rows, cells = (self.base + self.slope * x).argmin(axis=0), np.arange(len(x))
+        return self.base[rows, cells], self.slope[rows, cells]
+
+    def sweep(self, x: Array) -> None:
+        """Lower each x, in order, to what the one before it can reach."""
+        broken = np.flatnonzero((self.base + self.slope * x[:-1]).min(axis=0) < x[1:])
+        bases, slopes, cell = self.base.T, self.slope.T, 0
+        for first in broken.tolist():
+            cell = max(cell, first)
+            while cell < len(bases):
+                reach = min((bases[cell] + slopes[cell] * x[cell]).tolist())
+                if reach >= x[cell + 1]:
+                    break
+                cell += 1
+                x[cell] = reach
+
+
+def _highest_entry(x: Array, speeding_up: _Lines, slowing_down: _Lines) -> Array:
+    """Lower each entry until some exit suits both kinds of line: Newton's method, from above."""
+    for _ in range(len(speeding_up.base)):
+        up_base, up_slope = speeding_up.tightest(x)
+        down_base, down_slope = slowing_down.tightest(up_base + up_slope * x)
+        base, slope = down_base + down_slope * up_base, down_slope * up_slope
+        stuck = base + slope * x < x * (1 - 1e-9)
+        if not stuck.any():
+            break
+        x[stuck] = base[stuck] / (1 - slope[stuck])
+    return x

@@ -1,0 +1,111 @@
+"""The path that is kept, the stations along it, and the trajectory that a pace makes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from gripper_guard.arrays import Array
+from gripper_guard.grasp.retiming.pace import Pace
+from gripper_guard.motion.corners import round_corners
+from gripper_guard.motion.spline import Spline
+from gripper_guard.motion.trajectory import Trajectory
+
+_SPACING = 0.0125  # s of the input between stations
+_MOST_STATIONS = 20_000
+_PER_BLEND = 4
+_AT_REST = 0.02  # rad/s; MoveIt's own moves start with up to 0.01
+_END_RAMP = 0.1  # s over which a start or a stop at speed may be spread
+
+
+@dataclass(frozen=True)
+class JointLimit:
+    """Either may be None, which stands for the peak of the input itself."""
+
+    velocity: float | None = None
+    acceleration: float | None = None
+
+
+class Path:
+    """Joint arrays are (joints, stations); `tangent` and `curvature` are dq/ds and d2q/ds2."""
+
+    def __init__(self, trajectory: Trajectory, spline: Spline) -> None:
+        self.input, self.spline = trajectory, spline
+        curve = round_corners(spline)
+        lengths = np.diff(curve.knots)
+        spacing = max(_SPACING, spline.duration / _MOST_STATIONS)
+        counts = np.ceil(lengths / spacing - 1e-6).astype(int)
+        counts = np.maximum(counts, _PER_BLEND if curve is not spline or len(counts) == 1 else 1)
+        self._piece = np.repeat(np.arange(len(lengths)), counts)
+        self._firsts = np.cumsum(counts) - counts
+        within = (np.arange(counts.sum()) - self._firsts[self._piece]) / counts[self._piece]
+        inner = curve.knots[self._piece] + within * lengths[self._piece]
+        self.stations = np.append(inner, curve.duration)
+        pieces = np.append(self._piece, len(lengths) - 1) + 1
+        self.position, self.tangent, self.curvature = curve.sample(self.stations, pieces=pieces)
+        # Where the path's own acceleration steps, listing one value would make the quintics ring.
+        kinks = np.abs(curve.steps_at_knots(2)[:, 1:-1]).max(initial=0.0)
+        self._lists_accelerations = kinks < 1e-3 * (1 + np.abs(self.curvature).max())
+        self._pieces_survive = self._lists_accelerations or not trajectory.given[2].any()
+
+    @property
+    def ends_at_rest(self) -> bool:
+        return bool(np.abs(self.tangent[:, -1]).max() <= _AT_REST)
+
+    def ceiling(self, limits: Mapping[str, JointLimit]) -> Array:
+        """The highest squared pace at each station: never above the input's, nor a speed limit."""
+        speeds = np.abs(self.tangent) / self.velocity_limits(limits)[:, None]
+        ceiling = 1 / np.maximum(speeds.max(axis=0), 1.0) ** 2
+        arm, tangent = self.spline.coefficients[1, :, 0], self.tangent[:, 0]
+        if np.abs(tangent - arm).max() > _AT_REST and tangent.any():
+            ceiling[0] = min(ceiling[0], max(arm @ tangent / (tangent @ tangent), 0.0) ** 2)
+        if not self.ends_at_rest:
+            ceiling[-1] = 0.0
+        return ceiling
+
+    def velocity_limits(self, limits: Mapping[str, JointLimit]) -> Array:
+        """A pace of at most 1 already keeps to the input's own peaks."""
+        given = (limits.get(name, JointLimit()).velocity for name in self.input.joint_names)
+        return np.array([limit or np.inf for limit in given])
+
+    def acceleration_limits(self, limits: Mapping[str, JointLimit], window: float) -> Array:
+        steps = np.abs(self.spline.steps_at_knots(1))
+        peaks = np.max(
+            [
+                lasting_accelerations(self.spline).max(axis=1),
+                steps[:, 1:-1].max(axis=1, initial=0.0) / window,
+                steps[:, [0, -1]].max(axis=1) / _END_RAMP,
+            ],
+            axis=0,
+        )
+        given = (limits.get(name, JointLimit()).acceleration for name in self.input.joint_names)
+        # A joint that only jitters by rounding must not set the pace.
+        return np.array([limit or max(peak, 1e-4) for limit, peak in zip(given, peaks)])
+
+    def trajectory(self, pace: Pace, times: Array, first_station: float) -> Trajectory:
+        """Points at the stations, but none inside a piece whose timing is unchanged."""
+        changed = (pace.squared < 1 - 1e-12) | (pace.push != 0)
+        touched = np.logical_or.reduceat(changed[:-1] | changed[1:], self._firsts)
+        kept = np.append(touched[self._piece] | (not self._pieces_survive), True)
+        kept[self._firsts] = True
+        kept &= self.stations >= first_station - 1e-12
+        velocities = self.tangent * np.sqrt(pace.squared)
+        velocities[:, -1] = 0.0
+        accelerations = self.curvature * pace.squared + self.tangent * pace.push
+        return Trajectory(
+            self.input.joint_names,
+            times[kept],
+            self.position.T[kept],
+            velocities.T[kept],
+            accelerations.T[kept] if self._lists_accelerations else None,
+            frame_id=self.input.frame_id,
+        )
+
+
+def lasting_accelerations(spline: Spline) -> Array:
+    """(joints, pieces): peak accelerations, less the spikes of a stray, very short piece."""
+    durations = spline.ends - spline.starts
+    lasting = durations > min(2e-3, np.median(durations[1:-1]) / 2)
+    return spline.peak_accelerations() * lasting

@@ -1,0 +1,182 @@
+"""Retime a move, and hand it back only once it has passed the whole check."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gripper_guard.arrays import Array
+from gripper_guard.grasp.checker import OFFLINE, Checker, Grip
+from gripper_guard.grasp.hold import Hold
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.grasp.retiming.path import JointLimit, Path, lasting_accelerations
+from gripper_guard.grasp.retiming.planner import Planner
+from gripper_guard.grasp.verdict import Verdict
+from gripper_guard.motion.playback import Start
+from gripper_guard.motion.spline import Spline
+from gripper_guard.motion.trajectory import MAX_DURATION, MAX_POINTS, Trajectory
+
+_ROUNDS = 4
+_JOINT_SLACK = 1.004  # an overshoot this small costs less as a uniform stretch than another round
+_ACROSS_PIECE = np.linspace(0, 1, 9)
+
+
+@dataclass(frozen=True, eq=False)
+class Retimed:
+    """`trajectory` passes, or is None if no timing helps. A changed one needs a zero stamp.
+
+    `verdict` is that of `trajectory`; if there is none, it is the input's, and says why.
+    """
+
+    trajectory: Trajectory | None
+    verdict: Verdict
+    original: Verdict  # the input's; its slow-down is not always sought
+
+    @property
+    def changed(self) -> bool:
+        return self.trajectory is not None and not self.original.allowed
+
+
+def retime(
+    checker: Checker,
+    trajectory: Trajectory,
+    held: GraspObject,
+    grip: Grip = None,
+    start: Start = OFFLINE,
+    limits: Mapping[str, JointLimit] | None = None,
+) -> Retimed:
+    """The same path, nowhere faster than the input, and slower only where the grasp needs it.
+
+    Joints keep to `limits` or else to the input's own peaks, and the move ends at rest.
+    """
+    original = checker.check(trajectory, held, grip, start, find_slowdown=False)
+    if original.allowed:
+        return Retimed(trajectory, original, original)
+    if original.holds_at_rest and not original.setting_problem and original.duration > 0:
+        with np.errstate(all="ignore"):
+            found = _Retiming(checker, trajectory, held, grip, start, limits or {}).shortest()
+        if found:
+            return Retimed(*found, original)
+    return Retimed(None, original, original)
+
+
+class _Retiming:
+    def __init__(
+        self,
+        checker: Checker,
+        trajectory: Trajectory,
+        held: GraspObject,
+        grip: Grip,
+        start: Start,
+        limits: Mapping[str, JointLimit],
+    ) -> None:
+        self.checker, self.held, self.grip, self.limits = checker, held, grip, limits
+        self.path = Path(trajectory, checker.spline(trajectory, start))
+        self.start = replace(start, stamp_delay=0.0)
+        self.accelerations = self.path.acceleration_limits(limits, checker.gripper.window)[:, None]
+        self.velocities = self.path.velocity_limits(limits)[:, None]
+        # Offline the arm's place is unknown, so the way to the first point stays a lead-in.
+        self.first_station = 0.0 if start.measured else float(trajectory.times[0])
+        self._may_stretch_input = (
+            not start.stamp_delay
+            and trajectory.given[1, -1]
+            and not trajectory.velocities[-1].round(7).any()
+        )
+
+    def shortest(self) -> tuple[Trajectory, Verdict] | None:
+        planned = self._planned()
+        best = self._stretched_to_pass(planned) if planned else None
+        if not self._may_stretch_input:
+            return best
+        # On a move that rings faster than the window, a plain stretch can win.
+        trajectory = self.path.input
+        if best:
+            stretched = trajectory.stretched(best[0].duration / trajectory.duration)
+            if not self._check(stretched, find_slowdown=False).allowed:
+                return best
+        found = filter(None, [best, self._stretched_to_pass(trajectory)])
+        return min(found, key=lambda pair: pair[0].duration, default=None)
+
+    def _planned(self) -> Trajectory | None:
+        path, hold = self.path, self.checker.hold(self.held, self.grip)[0]
+        matrix, offsets = self.checker.chain.joint_map(path.input.joint_names, self.start)
+        motion = self.checker.chain.motion(
+            matrix @ path.position + offsets[:, None],
+            matrix @ path.tangent,
+            matrix @ path.curvature,
+        )
+        per_x, per_u = path.curvature / self.accelerations, path.tangent / self.accelerations
+        planner = Planner(hold, motion, path.stations, path.ceiling(self.limits), per_x, per_u)
+        planned = None
+        for _ in range(_ROUNDS):
+            pace = planner.plan()
+            times = pace.times(path.stations)
+            if not times[-1] <= MAX_DURATION or len(times) > MAX_POINTS:
+                break
+            planned = path.trajectory(pace, times, self.first_station)
+            strain, joint_usage = self._as_played(planned, hold, times)
+            if strain.max() <= 1 and joint_usage.max() <= _JOINT_SLACK:
+                break
+            planner.tighten(strain, joint_usage)
+        return planned
+
+    def _as_played(self, planned: Trajectory, hold: Hold, times: Array) -> tuple[Array, Array]:
+        """The worst strain and joint acceleration near each station, as the controller plays it."""
+        strain, joint_usage = np.zeros((2, len(times)))
+        move = self.checker.move(planned, self.start)
+        for block in move.blocks():
+            felt = hold.strain(block.load)
+            over = felt > 1
+            for offset in (-move.window / 2, 0.0, move.window / 2):
+                _raise_around(strain, times, block.times[over] + offset, felt[over])
+        spline = self.checker.spline(planned, self.start)
+        usage = (lasting_accelerations(spline) / self.accelerations).max(axis=0)
+        _raise_around(joint_usage, times, (spline.starts + spline.ends) / 2, usage)
+        return strain, joint_usage
+
+    def _stretched_to_pass(self, trajectory: Trajectory) -> tuple[Trajectory, Verdict] | None:
+        factor = self._joint_overshoot(self.checker.spline(trajectory, self.start))
+        # Rounding the times to nanoseconds can tip a move that only just passes, hence the retries.
+        for _ in range(3):
+            if not trajectory.duration * factor <= MAX_DURATION:
+                break
+            stretched = _in_nanoseconds(trajectory.stretched(factor))
+            verdict = self._check(stretched, find_slowdown=True)
+            if verdict.allowed:
+                return stretched, verdict
+            factor *= verdict.slowdown or math.inf
+        return None
+
+    def _joint_overshoot(self, spline: Spline) -> float:
+        """The stretch that brings every joint within its limits."""
+        acceleration = (lasting_accelerations(spline) / self.accelerations).max()
+        velocity = (np.abs(spline.across_pieces(_ACROSS_PIECE, 1)[..., 1:]) / self.velocities).max()
+        overshoot = max(math.sqrt(acceleration), velocity)
+        return float(overshoot) if overshoot > 1 + 1e-5 else 1.0
+
+    def _check(self, trajectory: Trajectory, find_slowdown: bool) -> Verdict:
+        return self.checker.check(
+            trajectory, self.held, self.grip, self.start, find_slowdown=find_slowdown
+        )
+
+
+def _raise_around(at_stations: Array, station_times: Array, times: Array, values: Array) -> None:
+    """Raise the stations on both sides of each time to its value."""
+    after = np.clip(np.searchsorted(station_times, times), 1, len(station_times) - 1)
+    np.maximum.at(at_stations, after, values)
+    np.maximum.at(at_stations, after - 1, values)
+
+
+def _in_nanoseconds(trajectory: Trajectory) -> Trajectory:
+    return Trajectory(
+        trajectory.joint_names,
+        np.round(trajectory.times * 1e9) / 1e9,
+        trajectory.positions,
+        trajectory.velocities,
+        trajectory.accelerations,
+        frame_id=trajectory.frame_id,
+        given=trajectory.given,
+    )
