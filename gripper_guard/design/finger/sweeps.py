@@ -1,0 +1,34 @@
+"""The same finger on other cylinders, and at other heights."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from gripper_guard.design.finger import published
+from gripper_guard.design.finger.press import Press
+from gripper_guard.design.finger.response import Response
+from gripper_guard.design.finger.shape import MM, Shape
+from gripper_guard.design.finger.solver import SolveError, solve
+
+
+class Case(NamedTuple):
+    press: Press
+    response: Response | None  # None where the solve did not converge
+
+
+def sweep(shape: Shape, press: Press) -> dict[str, list[Case]]:
+    """Cases by the field of `press` that varies: the published values, scaled to this finger."""
+    scale = shape.length / published.PLAIN.length * MM
+    sizes = {"diameter": published.DIAMETERS_MM, "height": published.HEIGHTS_MM}
+    return {
+        name: [_case(shape, replace(press, **{name: size * scale})) for size in sizes[name]]
+        for name in sizes
+    }
+
+
+def _case(shape: Shape, press: Press) -> Case:
+    try:
+        return Case(press, solve(shape, press))
+    except SolveError:
+        return Case(press, None)
