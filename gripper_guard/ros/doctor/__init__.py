@@ -1,0 +1,1 @@
+"""Examining a running system: `observe` looks, and `diagnose` says what is wrong."""

@@ -1,0 +1,1 @@
+"""What rviz shows. `shapes` and `scene` are plain geometry; `display` publishes it."""

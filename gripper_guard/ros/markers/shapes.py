@@ -1,0 +1,57 @@
+"""The few things that are drawn, as points. Lengths are in metres."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from gripper_guard.arrays import Array, Vector
+
+Colour = tuple[float, float, float, float]
+
+_CONE_SIDES = 32
+_FARTHEST = 1e6  # rviz works in single precision, where a large number is infinite too
+
+
+class Kind(IntEnum):
+    """The types of visualization_msgs/Marker."""
+
+    ARROW = 0
+    SPHERE = 2
+    LINE_STRIP = 4
+    LINE_LIST = 5
+    TEXT = 9
+    TRIANGLE_LIST = 11
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    group: str  # the marker's namespace, which rviz can switch off
+    kind: Kind
+    points: Array  # (n, 3); a sphere or a text has one, its position
+    scale: Vector
+    colour: Colour
+    point_colours: tuple[Colour, ...] = ()
+    text: str = ""
+    frame: str = ""
+
+    @property
+    def drawable(self) -> bool:
+        """False for NaN and infinity, which absurd trajectories give and rviz refuses."""
+        return bool((np.abs(self.points) < _FARTHEST).all())
+
+    def placed(self, frame: str, rotation: Array, position: Array) -> Shape:
+        """In `frame`, where this shape's own axes have that rotation and position."""
+        return replace(self, frame=frame, points=self.points @ rotation.T + position)
+
+
+def cone(apex: Array, axis: Array, half_angle: float, slant: float) -> Array:
+    """The corners of a fan of triangles around the unit vector `axis`, open at its wide end."""
+    turn = np.linspace(0, math.tau, _CONE_SIDES + 1)
+    square_to_axis = np.linalg.svd(axis[None])[2][1:]
+    ring = np.column_stack([np.cos(turn), np.sin(turn)]) @ square_to_axis
+    rim = apex + slant * (math.cos(half_angle) * axis + math.sin(half_angle) * ring)
+    return np.stack([np.tile(apex, (_CONE_SIDES, 1)), rim[:-1], rim[1:]], axis=1).reshape(-1, 3)
