@@ -54,7 +54,7 @@ class Contacts:
         self.faces = [faces for width in held.width.ends for faces in self._faces_at(width)]
         self.steepest_taper = max(abs(faces.taper) for faces in self.faces)
         self.has_closure = has_closure(self.friction, self.steepest_taper)
-        self._normal_share = max(math.cos(faces.taper) for faces in self.faces)
+        self._normal_share = gripper.press_gain * max(math.cos(f.taper) for f in self.faces)
         self._twist_radius = 2 / 3 * gripper.pad_radius
         self._com = np.array(held.com)
         # The share of a sideways load that pad 1 takes. A fixed jaw takes from half, on soft pads,

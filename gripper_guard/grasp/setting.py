@@ -104,7 +104,7 @@ def _best_setting(gripper: Gripper, held: GraspObject, window: Window) -> Settin
     """Each choice gives up some reserve that the one before it had."""
     least, floor, crush = window.least, window.floor, window.crush
     choices = [
-        (floor, crush, math.sqrt(floor * held.crush.low)),
+        (floor, crush, math.sqrt(floor * held.crush.low / gripper.press_gain)),
         (least, window.crush_at_rest, window.crush_at_rest),
         (least, window.crush_tool_down, (least + window.crush_tool_down) / 2),
     ]

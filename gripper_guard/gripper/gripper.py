@@ -48,6 +48,10 @@ class Gripper:
                 if getattr(self, key) is None:
                     raise InputError(key, "is missing: only `mechanism: force` does without it")
 
+    @property
+    def press_gain(self) -> float:
+        return self.mechanism.press_gain if isinstance(self.mechanism, Linkage) else 1.0
+
     def wedge(self, width: float) -> float:
         """Half the angle between the pads on an object this wide."""
         if isinstance(self.mechanism, ForceControl):

@@ -105,7 +105,7 @@ class Spline:
         return first[:, 1:] - last[:, :-1]
 
     def peak_accelerations(self) -> Array:
-        """(joints, pieces), exact: the largest lies at an end of the piece or where jerk is zero."""
+        """(joints, pieces), exact: a peak lies at an end of the piece or where jerk is zero."""
         c, b, a = (math.perm(power, 3) * self.coefficients[power] for power in (3, 4, 5))
         with np.errstate(divide="ignore", invalid="ignore"):
             q = -(b + np.copysign(np.sqrt(np.maximum(b**2 - 4 * a * c, 0.0)), b)) / 2

@@ -62,7 +62,7 @@ class Planner:
         return self._pace
 
     def tighten(self, strain: Array, joint_usage: Array) -> None:
-        """Take back what the played move overshot, given at each station as a share of the limit."""
+        """Take back what the played move overshot. Both are shares of a limit, by station."""
         overshoot = 1 + np.maximum(strain - 1, 0.0) / self._room
         self._grasp_share /= np.where(
             overshoot > 1, np.minimum(overshoot**1.5, 2) + _CLOSE_ENOUGH, 1

@@ -6,28 +6,41 @@ which returns a `Linkage` or a `ForceControl`, or raises InputError with the key
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
 from gripper_guard.span import Span
 
 
-class Linkage(Protocol):
+class Linkage(ABC):
     """Jaws on a position servo. Gaps are in metres, and a larger angle (rad) opens them."""
 
-    @property
-    def gap_range(self) -> Span:
-        """The gaps that can be commanded. Below zero, the fingers take up the rest."""
+    motors: ClassVar[int] = 1  # servos that turn together
 
+    @property
+    def press_gain(self) -> float:
+        """The hardest contact on the object, over the grip."""
+        return 1.0
+
+    @property
+    @abstractmethod
+    def gap_range(self) -> Span:
+        """The gaps that can be commanded."""
+
+    @abstractmethod
     def gap(self, angle: float) -> float:
         """The gap between unloaded pads."""
 
+    @abstractmethod
     def angle(self, gap: float) -> float:
         """The inverse of `gap`."""
 
+    @abstractmethod
     def lever(self, width: float) -> float:
         """Metres of closure per radian on an object this wide; the pad force is torque over it."""
 
+    @abstractmethod
     def wedge(self, width: float) -> float:
         """Half the angle between the pads (rad); positive opens toward the fingertips."""
 

@@ -14,6 +14,7 @@ from typing import Any, ClassVar
 
 from gripper_guard.errors import InputError
 from gripper_guard.gripper.keys import number_key, with_defaults
+from gripper_guard.gripper.mechanisms import Linkage
 from gripper_guard.span import Span
 
 CRANK, PIVOT, ROD = 2.0, 3.0, 12.0  # in units
@@ -65,7 +66,7 @@ REQUIRED: list[str] = []
 
 
 @dataclass(frozen=True)
-class Hoecken:
+class Hoecken(Linkage):
     """Both cranks turn together, and the pads touch at angle zero."""
 
     motors: ClassVar[int] = 2

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from gripper_guard.gripper.mechanisms import Linkage
 from gripper_guard.span import Span
 
 PROPERTIES = {
@@ -21,7 +22,7 @@ REQUIRED = ["lever_mm"]
 
 
 @dataclass(frozen=True)
-class Lever:
+class Lever(Linkage):
     """The pads touch at angle zero."""
 
     length: float  # m

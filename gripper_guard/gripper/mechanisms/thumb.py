@@ -9,6 +9,7 @@ from typing import Any
 
 from gripper_guard.errors import InputError
 from gripper_guard.gripper.keys import number_key, with_defaults
+from gripper_guard.gripper.mechanisms import Linkage
 from gripper_guard.span import Span
 
 PROPERTIES = {
@@ -24,7 +25,7 @@ _SWING_DEG = Span(-60, 120)  # from parallel
 
 
 @dataclass(frozen=True)
-class Thumb:
+class Thumb(Linkage):
     """In metres and radians. The gap is the diameter of the round object that just fits."""
 
     object_at: float
