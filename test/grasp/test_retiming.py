@@ -1,0 +1,158 @@
+"""Laws of retiming, on seeded cases with a grip that the input would lose."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+from support.moves import block, checker, move, tight_cases, tight_grip
+from support.paths import path_error, played
+
+from gripper_guard.grasp.braking import brake
+from gripper_guard.grasp.retiming.pace import fastest_pace
+from gripper_guard.grasp.retiming.path import JointLimit
+from gripper_guard.grasp.retiming.retime import retime
+from gripper_guard.motion.playback import Start
+from gripper_guard.motion.trajectory import Trajectory
+from gripper_guard.span import Span
+
+CASES = list(tight_cases(27, seed=3))
+UR, CARRY = checker("ur5e"), move("ur5e", "06")
+NAMES = CARRY.joint_names
+
+
+def peaks(arm, trajectory):
+    return np.abs(played(arm, trajectory, 20_000)[1:]).max(axis=1)
+
+
+def assert_sound(arm, trajectory, held, grip, path_tolerance=2e-5, **options):
+    result = retime(arm, trajectory, held, grip, **options)
+    output = result.trajectory
+    assert result.changed
+    assert arm.check(output, held, grip).allowed
+    assert retime(arm, output, held, grip).trajectory is output
+    assert path_error(arm, trajectory, output) < path_tolerance
+    np.testing.assert_allclose(output.positions[[0, -1]], trajectory.positions[[0, -1]], atol=1e-12)
+    assert output.given[1].all()
+    assert np.abs(output.velocities[-1]).max() < 1e-7
+    return output
+
+
+@pytest.mark.parametrize(("arm", "trajectory", "held", "grip"), CASES)
+def test_keeps_the_path_and_the_peaks_and_beats_a_uniform_stretch(arm, trajectory, held, grip):
+    output = assert_sound(arm, trajectory, held, grip)
+    assert (peaks(arm, output) <= peaks(arm, trajectory) * 1.005 + 1e-4).all()
+    uniform = trajectory.duration * arm.check(trajectory, held, grip).slowdown
+    assert trajectory.duration < output.duration <= uniform + 1e-6
+
+
+@pytest.mark.parametrize(("arm", "trajectory", "held", "grip"), CASES[::3])
+def test_is_nowhere_faster_than_the_input(arm, trajectory, held, grip):
+    def length_and_speed(of):
+        positions, velocities, _ = played(arm, of, 20_000)
+        lengths = np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1).cumsum()
+        return lengths, np.linalg.norm(velocities, axis=1)
+
+    lengths, speeds = length_and_speed(retime(arm, trajectory, held, grip).trajectory)
+    assert (speeds <= np.interp(lengths, *length_and_speed(trajectory)) * 1.002 + 5e-3).all()
+
+
+@pytest.mark.parametrize(("arm", "trajectory", "held", "grip"), CASES[::4])
+@pytest.mark.parametrize("fields", [1, 2])
+def test_points_with_fewer_fields(arm, trajectory, held, grip, fields):
+    kept = (trajectory.positions, trajectory.velocities)[:fields]
+    coarse = Trajectory(trajectory.joint_names, trajectory.times, *kept)
+    grip = min(
+        grip,
+        tight_grip(
+            arm,
+            Trajectory(
+                coarse.joint_names, coarse.times, trajectory.positions, trajectory.velocities
+            ),
+            held,
+            0.6,
+        ),
+    )
+    assert_sound(arm, coarse, held, grip, path_tolerance=1.5e-3 if fields == 1 else 2e-5)
+
+
+def test_a_start_and_a_stop_at_speed_become_ramps():
+    cut = np.s_[5:12]
+    fields = (f[cut] for f in (CARRY.positions, CARRY.velocities, CARRY.accelerations))
+    middle = Trajectory(NAMES, CARRY.times[cut] - CARRY.times[5], *fields)
+    assert UR.check(middle, block(), 100.0).reasons == ("dead_stop",)
+    output = assert_sound(UR, middle, block(), 100.0)
+    assert not output.velocities[0].any()
+    assert output.duration < middle.duration + 1
+
+
+def test_crush_is_cured_too():
+    contact = UR.check(CARRY, block(), 20.0).peak_contact
+    assert_sound(UR, CARRY, replace(block(), crush=Span.of(contact - 0.1)), 20.0)
+
+
+def test_keeps_to_given_joint_limits():
+    limits = dict.fromkeys(NAMES, JointLimit(velocity=0.8, acceleration=2.0))
+    grip = tight_grip(UR, CARRY, block(), 0.5)
+    velocity, acceleration = peaks(UR, assert_sound(UR, CARRY, block(), grip, limits=limits))
+    assert velocity.max() == pytest.approx(0.8, rel=0.02) and velocity.max() <= 0.8001
+    assert acceleration.max() == pytest.approx(2.0, rel=0.02) and acceleration.max() <= 2.001
+
+
+def test_a_measured_lead_in_is_retimed_with_the_rest():
+    start = Start(dict(zip(NAMES, CARRY.positions[0])), measured=True)
+    goal = Trajectory(NAMES, [0.7], CARRY.positions[-1:], np.zeros((1, 6)), np.zeros((1, 6)))
+    grip = 0.8 * UR.check(goal, block(), 99.0, start).required_grip
+    result = retime(UR, goal, block(), grip, start)
+    assert result.changed
+    assert UR.check(result.trajectory, block(), grip, start).allowed
+    np.testing.assert_allclose(result.trajectory.positions[[0, -1]], CARRY.positions[[0, -1]])
+
+
+def test_an_offline_lead_in_stays_one():
+    late = Trajectory(NAMES, CARRY.times + 1, CARRY.positions, CARRY.velocities)
+    result = retime(UR, late, block(), tight_grip(UR, late, block(), 0.5))
+    assert result.changed
+    assert result.trajectory.times[0] >= 1
+
+
+def test_where_no_timing_helps_the_verdict_has_the_grip_that_would():
+    result = retime(UR, CARRY, block(), 0.5)
+    assert (result.trajectory, result.changed, result.verdict.holds_at_rest) == (None, False, False)
+    assert UR.check(CARRY, block(), result.verdict.grip_range.low).allowed
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_pace_is_the_optimum_of_a_linear_program(seed):
+    rng, count = np.random.default_rng(seed), 40
+    stations = np.linspace(0, 1, count)
+    per_x = np.cumsum(rng.normal(size=(3, count)), axis=1) / 2
+    per_u = rng.uniform(0.5, 1, (3, count))
+    per_x, per_u = np.vstack([per_x, -per_x]), np.vstack([per_u, -per_u])
+    pace = fastest_pace(stations, per_x, per_u, np.ones(count))
+
+    widths = np.diff([0, *(stations[:-1] + stations[1:]) / 2, 1])[:, None]
+    entry, leave = np.eye(count + 1)[:-1], np.eye(count + 1)[1:]
+    along = np.array([0, *[0.5] * (count - 2), 1])[:, None]
+    x, u = entry + along * (leave - entry), (leave - entry) / (2 * widths)
+    rows = np.vstack([a[:, None] * x + b[:, None] * u for a, b in zip(per_x, per_u)])
+    best = linprog(-np.ones(count + 1), rows, np.ones(len(rows)), bounds=(0, 1)).x
+    np.testing.assert_allclose(pace.squared, x @ best, atol=1e-6)
+
+
+@pytest.mark.parametrize("elapsed", [0.3, 0.8, 1.2])
+def test_braking_follows_the_path_from_the_running_state_to_rest(elapsed):
+    running = CARRY.stretched(1.5)
+    grip = 1.3 * UR.check(running, block(), 99.0).required_grip
+    stop = brake(UR, running, Start(), elapsed, block(), grip, longest=0.5)
+    positions, velocities, _ = (v[:, 0] for v in UR.spline(running).sample(np.array([elapsed])))
+    now = Start(dict(zip(NAMES, positions)), dict(zip(NAMES, velocities)), measured=True)
+    path = played(UR, running, 20_000)[0]
+    assert stop.duration <= 0.5
+    assert UR.check(stop, block(), grip, now).allowed
+    assert np.abs(stop.velocities[-1]).max() < 1e-12
+    assert max(np.abs(path - p).max(axis=1).min() for p in stop.positions) < 2e-4
+
+
+def test_a_move_that_is_nearly_over_needs_no_braking():
+    assert brake(UR, CARRY, Start(), CARRY.duration - 0.01, block(), 9.0, longest=0.5) is None
