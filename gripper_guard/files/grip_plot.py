@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ from gripper_guard.arrays import Array
 from gripper_guard.errors import InputError
 from gripper_guard.files import figures
 from gripper_guard.files.atomic import write_atomically
+from gripper_guard.grasp.drop import Explanation
 from gripper_guard.grasp.report import describe
 from gripper_guard.grasp.trace import Trace
 from gripper_guard.grasp.verdict import Verdict
-from gripper_guard.span import Span
 
+MOST_DROPS = 4
 _FILE_TYPES = ("png", "svg", "pdf")
 _HIGHEST = 1e9  # N; absurd input may need more than an axis can be scaled to
 
@@ -35,7 +37,9 @@ class PlotFile:
         slip, crush = self._figure.subplots(
             2, 1, sharex=True, gridspec_kw={"height_ratios": [3, 2]}
         )
-        _draw_slip(slip, trace.times, trace.required_grip, trace.grip)
+        _draw_slip(
+            slip, trace.times, trace.required_grip, np.full_like(trace.times, trace.grip.low)
+        )
         _mark(slip, verdict.worst_time, f"worst moment, {verdict.worst_time:.2f} s")
 
         crush.plot(trace.times, trace.contact_force, color=figures.PURPLE, label="on one pad")
@@ -45,25 +49,43 @@ class PlotFile:
         crush.set(xlabel="time into the move (s)", ylabel="contact force (N)")
         self._save(f"{place}\n{describe(verdict)}")
 
+    def draw_drops(self, drops: Sequence[tuple[float, Explanation]], place: str) -> None:
+        """A panel for each drop, given with the time at which it was reported."""
+        self._figure.set_figheight(0.5 + 3 * len(drops))
+        panels = self._figure.subplots(len(drops), 1, squeeze=False)[:, 0]
+        for axes, (time, drop) in zip(panels, drops):
+            times, needed = drop.estimate.times - time, drop.estimate.required_grip
+            contacts = drop.estimate.hold.contacts
+            _draw_slip(axes, times, needed, drop.grips)
+            bare = needed / contacts.gripper.safety_factor
+            axes.plot(times, bare, color=figures.SKY, label="without it")
+            title = f"{contacts.object.name} at {time:.2f} s: {drop.cause.replace('_', ' ')}"
+            axes.set_title(_literal(title), loc="left", fontsize=10)
+            axes.set_xlabel("time from the drop (s)")
+        self._save(place)
+
     def _save(self, title: str) -> None:
         for axes in self._figure.axes:
             axes.grid(alpha=0.3)
             axes.margins(x=0.01)
-            axes.legend(loc="upper center", ncol=4, fontsize="small", frameon=False)
+            axes.legend(loc="upper center", ncol=5, fontsize="small", frameon=False)
         lines = (textwrap.fill(line.strip(), 110, max_lines=3) for line in title.splitlines())
-        # Between two dollar signs, matplotlib would read a name as mathematics.
-        self._figure.suptitle("\n".join(lines).replace("$", r"\$"), x=0.01, ha="left", fontsize=10)
+        self._figure.suptitle(_literal("\n".join(lines)), x=0.01, ha="left", fontsize=10)
         write_atomically(self._path, figures.picture_bytes(self._figure, self._file_type))
 
 
-def _draw_slip(axes: Any, times: Array, needed: Array, grip: Span) -> None:
-    shown = np.minimum(needed, _scale(axes, needed, grip.high))
-    axes.plot(times, shown, color=figures.BLUE, label="needed, with the safety factor")
-    axes.axhline(grip.low, color=figures.GREEN, label=f"held with {grip.low:.3g} N")
-    axes.axhspan(*grip, color=figures.GREEN, alpha=0.15, lw=0)
-    if (short := shown > grip.low).any():
+def _literal(text: str) -> str:
+    """Between two dollar signs, matplotlib would read a user's name as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def _draw_slip(axes: Any, times: Array, needed: Array, grips: Array) -> None:
+    shown = np.minimum(needed, _scale(axes, needed, float(grips.max())))
+    axes.plot(times, grips, color=figures.GREEN, lw=2, label="held with")
+    if (short := shown > grips).any():
         style = {"color": figures.RED, "alpha": 0.35, "lw": 0, "label": "too little grip"}
-        axes.fill_between(times, grip.low, shown, where=short, interpolate=True, **style)
+        axes.fill_between(times, grips, shown, where=short, interpolate=True, **style)
+    axes.plot(times, shown, color=figures.BLUE, label="needed, with the safety factor")
     axes.set_ylabel("grip per pad (N)")
 
 

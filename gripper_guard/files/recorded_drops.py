@@ -1,0 +1,122 @@
+"""Find the drops in a bag, each with what the arm and the gripper reported just before it."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from gripper_guard.errors import InputError
+from gripper_guard.files.bag_types import GRIPPER_STATE, JOINT_STATE, GripperStates
+from gripper_guard.files.bags import Bag, Record
+from gripper_guard.grasp.drop import GripReading
+from gripper_guard.motion.measured import Sample
+from gripper_guard.span import Span
+
+_AROUND = 0.5  # s of joint_states on either side, since each estimate looks both ways
+_MOST_KEPT = 100_000  # messages, should the bag's clock stand still
+_NEAREST = 9  # messages that tie a publisher's stamps to the bag's clock
+
+
+@dataclass
+class RecordedDrop:
+    """Times are seconds from the start of the bag."""
+
+    place: str
+    object_name: str
+    period: Span  # while it was held, up to the report of the drop
+    grips: list[GripReading]  # empty if the bag never shows it held
+    samples: list[Sample] = field(default_factory=list)
+
+
+def find_drops(
+    bag: Bag, before: float, gripper_topic: str | None, joint_topic: str | None
+) -> Iterator[RecordedDrop]:
+    """Only the last `before` seconds are kept, and joint_states are decoded only near a drop."""
+    gripper_topic = _one_topic(bag, GRIPPER_STATE, gripper_topic, "state", "--gripper-topic")
+    joint_topic = _one_topic(bag, JOINT_STATE, joint_topic, "joint_states", "--joint-topic")
+    grasp = _Grasp(before)
+    joints: deque[Record] = deque(maxlen=_MOST_KEPT)
+    waiting: deque[RecordedDrop] = deque()
+    for record in bag.records([gripper_topic, joint_topic], (GRIPPER_STATE, JOINT_STATE)):
+        while waiting and record.time > waiting[0].period.high + _AROUND:
+            yield _with_samples(waiting.popleft(), joints)
+        if record.topic == joint_topic:
+            joints.append(record)
+            while joints[0].time < record.time - before - 2 * _AROUND:
+                joints.popleft()
+        elif drop := grasp.follow(record):
+            waiting.append(drop)
+    yield from (_with_samples(drop, joints) for drop in waiting)
+
+
+class _Grasp:
+    """What the gripper has reported since it last took hold of something."""
+
+    def __init__(self, before: float) -> None:
+        self._before = before
+        self._grips: deque[GripReading] = deque(maxlen=_MOST_KEPT)
+        self._name = ""
+        self._state = GripperStates.UNKNOWN
+
+    def follow(self, record: Record) -> RecordedDrop | None:
+        message, drop = record.decode(), None
+        while len(self._grips) > 1 and self._grips[1].time < record.time - self._before:
+            self._grips.popleft()
+        if message.state == GripperStates.HOLDING:
+            self._name = message.object_name
+            self._grips.append(GripReading(record.time, _grip(message)))
+        elif message.state == GripperStates.DROPPED and self._state != GripperStates.DROPPED:
+            held_since = self._grips[0].time if self._grips else record.time
+            period = Span(max(held_since, record.time - self._before), record.time)
+            name = self._name or message.object_name
+            drop = RecordedDrop(record.place, name, period, list(self._grips))
+        if message.state in (GripperStates.OPEN, GripperStates.EMPTY, GripperStates.DROPPED):
+            self._grips.clear()
+            self._name = ""
+        self._state = message.state
+        return drop
+
+
+def _grip(state: Any) -> Span:
+    """A force that makes no sense guarantees nothing."""
+    least, most = (
+        force if 0 <= force < math.inf else 0.0
+        for force in (state.grip_force, state.grip_force_max)
+    )
+    return Span(least, max(least, most))
+
+
+def _one_topic(bag: Bag, type_name: str, chosen: str | None, usual_end: str, option: str) -> str:
+    topics = bag.topics([type_name], chosen)
+    likely = [topic for topic in topics if topic.endswith(f"/{usual_end}")] or topics
+    if len(likely) > 1:
+        raise InputError(bag.source, f"choose one of {', '.join(likely)} with {option}")
+    return likely[0]
+
+
+def _with_samples(drop: RecordedDrop, records: Iterable[Record]) -> RecordedDrop:
+    by_publisher: dict[tuple[str, ...], list[tuple[float, Any]]] = {}
+    for record in records:
+        if drop.period.low - _AROUND <= record.time <= drop.period.high + _AROUND:
+            message = record.decode()
+            by_publisher.setdefault(tuple(sorted(message.name)), []).append((record.time, message))
+    for arrivals in by_publisher.values():
+        for time, (_, message) in zip(_measuring_times(arrivals, drop.period.high), arrivals):
+            drop.samples.append((time, message.name, message.position.tolist()))
+    return drop
+
+
+def _measuring_times(arrivals: list[tuple[float, Any]], drop_time: float) -> list[float]:
+    """Stamps are free of the network's jitter, but may be missing or on another clock."""
+    times = [time for time, _ in arrivals]
+    stamps = [message.header.stamp for _, message in arrivals]
+    seconds = [stamp.sec - stamps[0].sec + stamp.nanosec / 1e9 for stamp in stamps]
+    if len(set(seconds)) < len(seconds) / 2:
+        return times
+    nearest = sorted(zip(times, seconds), key=lambda pair: abs(pair[0] - drop_time))[:_NEAREST]
+    offset = statistics.median(time - stamp for time, stamp in nearest)
+    return [stamp + offset for stamp in seconds]

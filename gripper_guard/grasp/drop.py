@@ -1,0 +1,99 @@
+"""Does the model explain a drop? It is judged from what the arm really did just before."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gripper_guard.arrays import Array
+from gripper_guard.errors import InputError
+from gripper_guard.grasp.checker import Checker
+from gripper_guard.grasp.live import Estimate, Recording
+from gripper_guard.grasp.objects import ANY_PAD, GraspObject
+from gripper_guard.motion.measured import Sample
+from gripper_guard.span import Span
+
+_LEAST_FRICTION = 0.001
+_BISECTIONS = 16
+_LONGEST_BLIND_TIME = 0.3  # s before the drop without an estimate
+
+
+class GripReading(NamedTuple):
+    time: float
+    grip: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """`cause` is `slip`, `crush` or `servo_overload` where the model expects the drop,
+    `thin_margin` where only the safety factor was used up, and else `unexplained`.
+    """
+
+    cause: str
+    estimate: Estimate  # its times are those of the samples
+    grips: Array  # N per pad that the gripper reported, at each of those times
+    worst: int  # the index of the moment that came nearest to `cause`
+    friction: float  # the profile's lowest
+    slipping_friction: float | None  # the highest that lets it slip; None if none, or not sought
+    has_gaps: bool  # whether joint_states left part of the time unknown
+
+    @property
+    def explained(self) -> bool:
+        return self.cause not in ("thin_margin", "unexplained")
+
+
+def explain_drop(
+    checker: Checker,
+    held: GraspObject,
+    samples: Sequence[Sample],
+    grips: Sequence[GripReading],
+    period: Span,
+) -> Explanation:
+    """Judge `period`, which ends with the drop. Each of `grips` lasts until the next."""
+    recording = Recording(checker, samples)
+    if recording.missing:
+        joint = recording.missing[0]
+        raise InputError(
+            f"joint {joint}", f"is not in joint_states then; give it with --joint {joint}=VALUE"
+        )
+    estimate = recording.estimate(held, grips[-1].grip, *period)
+    if not len(estimate):
+        raise InputError("joint_states", "has too few readings before the drop to show a load")
+    latest = np.searchsorted([reading.time for reading in grips], estimate.times, side="right") - 1
+    forces = np.array([reading.grip.low for reading in grips])[np.maximum(latest, 0)]
+    safety_factor = checker.gripper.safety_factor
+
+    def slip_usage(of: Estimate) -> Array:
+        """Without the safety factor: that guards against ignorance, and makes nothing slip."""
+        return of.required_grip / safety_factor / np.maximum(forces, 1e-12)
+
+    def slips_at(friction: float) -> bool:
+        slippery = replace(held, friction={ANY_PAD: Span.of(friction)})
+        return bool(slip_usage(recording.estimate(slippery, 0.0, *period)).max() >= 1)
+
+    usage = {**estimate.usage, "slip": slip_usage(estimate)}
+    cause = max(usage, key=lambda reason: usage[reason].max())
+    friction, slipping = estimate.hold.contacts.friction, None
+    if usage[cause].max() >= 1:
+        worst = int(usage[cause].argmax())
+    else:
+        worst = int(usage["slip"].argmax())
+        cause = "thin_margin" if usage["slip"][worst] * safety_factor > 1 else "unexplained"
+        slipping = _highest_friction(slips_at, friction)
+    longest_gap = np.diff([*estimate.times, period.high]).max()
+    has_gaps = bool(longest_gap > _LONGEST_BLIND_TIME)
+    return Explanation(cause, estimate, forces, worst, friction, slipping, has_gaps)
+
+
+def _highest_friction(slips_at: Callable[[float], bool], holds: float) -> float | None:
+    slips = _LEAST_FRICTION
+    if not slips_at(slips):
+        return None
+    for _ in range(_BISECTIONS):
+        middle = math.sqrt(slips * holds)
+        slips, holds = (middle, holds) if slips_at(middle) else (slips, middle)
+    return slips

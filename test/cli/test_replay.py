@@ -1,0 +1,104 @@
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from support.commands import EXAMPLE, FAST, run
+
+from gripper_guard.errors import InputError
+from gripper_guard.files.node import Node
+from gripper_guard.files.object_library import ObjectLibrary
+from gripper_guard.files.profiles import load_gripper_profile, load_objects
+from gripper_guard.files.trajectories import load_trajectory
+from gripper_guard.files.vetoes import SavedVeto, save_veto
+from gripper_guard.grasp.checker import Checker
+from gripper_guard.motion.playback import ControllerOptions, JumpError, Start
+from gripper_guard.motion.robot import Robot
+from gripper_guard.motion.trajectory import Trajectory
+from gripper_guard.span import Span
+
+FROZEN = Path(__file__).parents[1] / "files" / "frozen" / "veto_1.json"
+fast = load_trajectory(FAST)
+FIRST = dict(zip(fast.joint_names, fast.positions[0]))
+VETO = SavedVeto(
+    "VETO sugar_box slips",
+    EXAMPLE["urdf"].read_text(),
+    load_gripper_profile(EXAMPLE["gripper"]),
+    load_objects(EXAMPLE["objects"]),
+    "sugar_box",
+    fast,
+    None,
+    Start(FIRST, measured=True),
+    ControllerOptions(),
+)
+# Only the arm's state and the stamp make this gentle goal a fast one.
+LEAD_IN = replace(
+    VETO,
+    trajectory=Trajectory(fast.joint_names[:-1], [0.1], fast.positions[-1:, :-1], [[0] * 5]),
+    start=Start({**FIRST, "finger": math.nan}, {"elbow": 0.2, "shoulder": math.nan}, 0.3, True),
+    grip=Span(15, 16),
+)
+AWAY = replace(VETO, start=Start({**FIRST, "elbow": 1.35}, measured=True))
+
+
+def judged(veto):
+    checker = Checker(Robot.from_urdf(veto.urdf), veto.gripper.gripper, veto.options)
+    return checker.check(veto.trajectory, veto.objects[veto.object_name], veto.grip, veto.start)
+
+
+@pytest.mark.parametrize(
+    "veto",
+    [
+        VETO,
+        LEAD_IN,
+        replace(VETO, trajectory=fast.stretched(1 / 3), grip=12.5),
+        replace(AWAY, options=ControllerOptions(start_tolerance=0.1)),
+    ],
+)
+def test_the_file_alone_gives_the_very_same_verdict(tmp_path, veto):
+    outcome = run("check", save_veto(tmp_path / "new", veto), "--json")
+    assert outcome.code == 1
+    assert outcome.figures == [{**judged(veto).as_json(), "source": None}]
+
+
+def test_a_jump_is_refused_again_in_the_same_words(tmp_path):
+    with pytest.raises(JumpError) as refusal:
+        judged(AWAY)
+    assert str(refusal.value) in run("check", save_veto(tmp_path, AWAY)).err
+
+
+def test_options_ask_what_would_have_passed(tmp_path):
+    file = save_veto(tmp_path, replace(VETO, grip=10.0))
+    lighter = ["--objects", EXAMPLE["objects"], "--object", "wooden_block"]
+    assert run("check", file, *lighter).code == 0
+    assert run("check", file, *lighter, "--grip-N", 1).code == 1
+
+
+def test_format_1_still_replays():
+    [line] = run("check", FROZEN, "--json").lines
+    assert (line["reasons"], line["grip_N"], line["grip_max_N"]) == (["slip"], 15, 16)
+    assert line["duration_s"] == pytest.approx(0.4)
+
+
+def test_a_newer_format_is_named(tmp_path):
+    (tmp_path / "v.json").write_text(json.dumps({"format": 2, "judgement": {}}))
+    assert "format 2 is newer" in run("check", tmp_path / "v.json").err
+
+
+def test_the_folder_stays_bounded_and_loses_only_its_oldest_vetoes(tmp_path):
+    (other := tmp_path / "veto_notes.json").write_text("mine" * 10_000)
+    size = save_veto(tmp_path, VETO).stat().st_size
+    saved = [save_veto(tmp_path, VETO, max_bytes=3 * size + 1) for _ in range(5)]
+    assert set(tmp_path.iterdir()) == {other, *saved[-3:]}
+    with pytest.raises(InputError, match="are allowed"):
+        save_veto(tmp_path, VETO, max_bytes=size - 1)
+    assert set(tmp_path.iterdir()) == {other, *saved[-3:]}
+
+
+def test_an_object_s_name_cannot_choose_the_path(tmp_path):
+    name = "../../a b/é" + "x" * 300
+    objects = ObjectLibrary("", {name: Node(VETO.objects.entries["sugar_box"], "")})
+    file = save_veto(tmp_path, replace(VETO, objects=objects, object_name=name))
+    assert file.parent == tmp_path
+    assert run("check", file, "--json").lines[0]["object"] == name
