@@ -1,0 +1,1 @@
+"""Devices behind one small interface. Each file in `devices/` is one driver."""

@@ -1,0 +1,138 @@
+"""A Feetech STS3215 that has its bus to itself. Only registers in RAM are ever written.
+
+Addresses and units are from the maker's table: github.com/ftservo/ftservo-wiki, memory-sts.md.
+"""
+
+from __future__ import annotations
+
+import itertools
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gripper_guard.drivers.gpio_switch import GpioSwitch, PinSettings
+from gripper_guard.drivers.interface import Command, DeviceError, Driver, Reading, Setup
+from gripper_guard.drivers.lerobot import read_ends
+from gripper_guard.drivers.serial_port import SerialPort
+from gripper_guard.drivers.servo_settings import CountSettings, count_scale
+from gripper_guard.parameter import parameter
+
+
+@dataclass(frozen=True)
+class Settings(CountSettings, PinSettings):
+    port: str = parameter("/dev/ttyACM0", "The serial port; best by its /dev/serial/by-id name.")
+    baud: int = parameter(1_000_000, "Its baud rate.", low=1200, high=4_500_000)
+    id: int = parameter(6, "The servo's id on the bus.", low=0, high=253)
+    calibration_file: str = parameter("", "LeRobot's calibration file, for the two ends.")
+
+
+READ, WRITE = 2, 3
+_MODEL, _MAX_TORQUE, _PROTECTION_CURRENT, _MODE = 3, 16, 28, 33
+_TORQUE_AFTER_TRIP, _TRIP_LOAD = 34, 36
+_TORQUE_ENABLE, _GOAL, _TORQUE_LIMIT = 40, 42, 48
+_POSITION, _LOAD, _TEMPERATURE, _STATUS = 56, 60, 63, 65
+
+_STS3215 = 777
+_STALL_CURRENT = 2.7 / 0.0065  # in the register's units, of the model that draws the most
+_UNDER_TRIP = 0.01
+_OVERLOAD = 32
+_COMPLAINTS = {1: "a wrong voltage", 2: "an encoder error", 4: "overheating", 8: "overcurrent"}
+
+
+def encode(servo_id: int, instruction: int, parameters: bytes) -> bytes:
+    body = bytes([servo_id, len(parameters) + 2, instruction]) + parameters
+    return b"\xff\xff" + body + bytes([~sum(body) & 0xFF])
+
+
+def decode(received: bytes, servo_id: int, size: int) -> bytes | None:
+    """The data of an intact reply of this servo with `size` bytes of data, if it has come."""
+    header = bytes([0xFF, 0xFF, servo_id, size + 2])
+    start = received.find(header)
+    while start >= 0:
+        frame = received[start : start + size + 6]
+        if len(frame) == size + 6 and frame == encode(servo_id, frame[4], frame[5:-1]):
+            return frame[5:-1]
+        start = received.find(header, start + 1)
+    return None
+
+
+def _word(table: bytes, address: int, sign_bit: int = 16) -> int:
+    value = int.from_bytes(table[address : address + 2], "little")
+    magnitude = value & ((1 << sign_bit) - 1)
+    return -magnitude if value >> sign_bit & 1 else magnitude
+
+
+class FeetechDriver(Driver):
+    delay = 0.02
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._id = setup.settings.id
+        path = setup.settings.calibration_file
+        self.scale = count_scale(setup, read_ends(path, self._id)) if path else count_scale(setup)
+        assert setup.gripper.servo is not None
+        self._duty = setup.gripper.servo.duty
+        self._port = SerialPort(setup)
+        self._switch = GpioSwitch(setup)
+        self._padding: Iterator[int] = itertools.cycle(range(12))
+        self._overloaded = False
+        self.speed = setup.settings.speed
+
+    def connect(self) -> None:
+        self._port.open()
+        table = self._read(0, _TORQUE_ENABLE)
+        if (model := _word(table, _MODEL)) != _STS3215:
+            raise DeviceError(f"servo {self._id} is model {model}, no STS3215. Check feetech_id")
+        if table[_MODE] != 0:
+            raise DeviceError(f"servo {self._id} is not in position mode. Set its register 33 to 0")
+        self._torque_after_trip = table[_TORQUE_AFTER_TRIP] / 100
+        # LeRobot leaves the trips far lower than the factory does, so go by this servo's own.
+        trips = table[_TRIP_LOAD] / 100, _word(table, _PROTECTION_CURRENT) / _STALL_CURRENT
+        ceilings = (trip - _UNDER_TRIP for trip in trips if trip > _UNDER_TRIP)
+        self._safe_torque = min(self._duty, _word(table, _MAX_TORQUE) / 1000, *ceilings)
+        self._switch.connect()
+
+    def read(self) -> Reading:
+        # Replies carry no sequence number. Asking for a different length each time tells a late
+        # one from the one that is due.
+        table = self._read(_TORQUE_ENABLE - next(self._padding), _STATUS + 1)
+        status, powered = table[_STATUS], table[_TORQUE_ENABLE] == 1
+        self._overloaded = bool(status & _OVERLOAD)
+        limit = _word(table, _TORQUE_LIMIT) / 1000
+        complaints = " and ".join(text for bit, text in _COMPLAINTS.items() if status & bit)
+        return Reading(
+            target=self.scale.position(_word(table, _GOAL, 15)) if powered else None,
+            position=self.scale.position(_word(table, _POSITION, 15)),
+            switch=self._switch.read(),
+            load=abs(_word(table, _LOAD, 10)) / 1000,
+            torque_limit=min(limit, self._torque_after_trip) if self._overloaded else limit,
+            temperature=table[_TEMPERATURE],
+            fault=complaints and f"the servo reports {complaints}. Check its supply, let it cool",
+        )
+
+    def _move(self, command: Command) -> None:
+        # One write, so that the goal never acts without its limit: torque on, full acceleration,
+        # goal, no time limit, speed, torque limit.
+        goal = self.scale.ticks(command.position)
+        speed = round(self.speed * self.scale.per_position) + 1
+        values = struct.pack("<BBHHHH", 1, 0, goal, 0, speed, round(self._safe_torque * 1000))
+        self._ask(WRITE, bytes([_TORQUE_ENABLE]) + values, 0)
+
+    def close(self) -> None:
+        self._port.close()
+        self._switch.close()
+
+    def _read(self, start: int, end: int) -> bytes:
+        """The registers from `start` to before `end`, indexed by address."""
+        return bytes(start) + self._ask(READ, bytes([start, end - start]), end - start)
+
+    def _ask(self, instruction: int, parameters: bytes, size: int) -> bytes:
+        for received in self._port.ask(encode(self._id, instruction, parameters)):
+            if (data := decode(received, self._id, size)) is not None:
+                return data
+        if self._overloaded:
+            raise DeviceError(f"servo {self._id} fell silent after an overload. Cycle its power")
+        raise self._port.no_answer(f"servo {self._id}", "feetech_id")
+
+
+create = FeetechDriver

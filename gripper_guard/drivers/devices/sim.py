@@ -1,0 +1,101 @@
+"""A simulated gripper that behaves as its profile says, with faults on demand."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from gripper_guard.drivers.debounce import Debouncer
+from gripper_guard.drivers.interface import Command, DeviceError, Driver, Reading, Setup
+from gripper_guard.drivers.scale import Scale
+from gripper_guard.drivers.simulated_jaws import SimulatedJaws
+from gripper_guard.drivers.stroke import Stroke
+from gripper_guard.parameter import parameter
+
+FAULTS = ("none", "silent", "jammed", "switch_stuck", "hot", "fold_back", "torque_off")
+_TORQUE_LIMITS = {"fold_back": 0.2, "torque_off": 0.0}
+
+
+@dataclass(frozen=True)
+class Settings:
+    object_width: float = parameter(
+        0.043, "Metres across the object; 0 for nothing there.", low=0, high=1, live=True
+    )
+    fault: str = parameter("none", "A fault to simulate.", choices=FAULTS, live=True)
+    open_width: float = parameter(0.1, "The gap when fully open, in metres.", low=0.001, high=1)
+    speed: float = parameter(0.3, "Metres a second at which the gap changes.", low=0.001, high=10)
+    delay: float = parameter(0.0, "Seconds before the jaws obey.", low=0, high=10)
+    bounce: float = parameter(0.003, "Seconds for which the switch bounces.", low=0, high=1)
+    feedback: str = parameter(
+        "load",
+        "What the servo reports; load includes position and temperature.",
+        choices=("none", "position", "load"),
+    )
+
+
+class SimDriver(Driver):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        settings: Settings = setup.settings
+        stroke, servo = Stroke(setup.gripper), setup.gripper.servo
+        opened = stroke.position(settings.open_width)
+        step = servo.step if servo else 1e-6
+        self.scale = Scale(-opened, 0.0, 1.0, step)  # steps count from the open end
+        self.speed = settings.speed / stroke.lever(settings.open_width / 2)
+        self.delay = settings.delay
+        self._setup, self.settings = setup, settings
+        self._debouncer = Debouncer(setup.common.debounce, pressed=False)
+        self.jaws = SimulatedJaws(
+            setup.gripper, opened, setup.clock(), self.speed, self.delay, settings.bounce
+        )
+        self.jaws.place(settings.object_width)
+        self.change(settings)
+
+    def connect(self) -> None:
+        self._answer()
+
+    def read(self) -> Reading:
+        now = self._answer()
+        feedback, fault, jaws = self.settings.feedback, self.settings.fault, self.jaws
+        has_servo = self._setup.gripper.servo is not None
+        reports_all = has_servo and feedback == "load"
+        return Reading(
+            target=self.scale.rounded(jaws.target),
+            position=None if has_servo and feedback == "none" else jaws.position,
+            switch=None if self.common.switch == "none" else self._debouncer.wait(now),
+            load=jaws.load if reports_all else None,
+            torque_limit=jaws.torque_limit,
+            temperature=(75.0 if fault == "hot" else 25.0) if reports_all else None,
+        )
+
+    def _move(self, command: Command) -> None:
+        self._answer()
+        self.jaws.command(self.scale.rounded(command.position), command.force)
+
+    def close(self) -> None:
+        """There is no connection to let go of."""
+
+    def change(self, settings: Settings) -> None:
+        self.catch_up()
+        if not math.isclose(settings.object_width, self.settings.object_width):
+            self.jaws.place(settings.object_width)
+        self.jaws.jammed = settings.fault == "jammed"
+        self.jaws.switch_stuck = settings.fault == "switch_stuck"
+        self.jaws.torque_limit = _TORQUE_LIMITS.get(settings.fault, 1.0)
+        self.settings = settings
+
+    def catch_up(self) -> float:
+        """Run the jaws up to the clock's time, and return it."""
+        now = self._setup.clock()
+        for time, level in self.jaws.advance(now):
+            self._debouncer.edge(level, time)
+        return now
+
+    def _answer(self) -> float:
+        now = self.catch_up()
+        if self.settings.fault == "silent":
+            raise DeviceError("the simulated gripper does not answer. Set sim_fault to none")
+        return now
+
+
+create = SimDriver

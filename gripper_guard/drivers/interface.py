@@ -1,0 +1,114 @@
+"""What every driver is given, and what it must do.
+
+A *position* is the servo's angle from where the pads touch, in radians, and grows as the jaws
+open. For a force-controlled gripper it is the gap, in metres.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gripper_guard.drivers.scale import Scale
+from gripper_guard.errors import GripperGuardError, InputError
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.parameter import parameter
+
+WIRINGS = ("none", "normally_open", "normally_closed")
+
+
+@dataclass(frozen=True)
+class CommonSettings:
+    switch: str = parameter("normally_open", "How the microswitch is wired.", choices=WIRINGS)
+    debounce: float = parameter(
+        0.008, "Seconds that the switch must be steady; more than it bounces.", low=0.001, high=0.25
+    )
+    reply_timeout: float = parameter(0.1, "Seconds to wait for one reply.", low=0.001, high=60)
+    release_on_host_loss: bool = parameter(False, "Open the jaws when this node goes away.")
+
+
+class DeviceError(GripperGuardError):
+    """The device is missing, silent or garbled. It may come back."""
+
+
+@dataclass(frozen=True)
+class Command:
+    position: float
+    force: float | None = None  # newtons per pad; only for a force-controlled gripper
+    seek: bool = False  # the device may stop short of `position` when the switch closes
+
+
+@dataclass(frozen=True)
+class Switch:
+    pressed: bool  # debounced
+    settled: bool = True  # false while the contacts disagree with `pressed`
+    releases: int = 0  # counts up, so that a release between two readings is not lost
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the device says now. None stands for what it cannot know."""
+
+    target: float | None  # the position that it is told to reach; None while it is limp
+    position: float | None = None  # measured
+    switch: Switch | None = None
+    load: float | None = None  # torque in the closing direction, as a share of stall torque
+    torque_limit: float = 1.0  # the share of its full effort that it can give now
+    temperature: float | None = None  # degrees Celsius
+    fault: str = ""  # what the device itself complains of, with the cure
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    gripper: Gripper
+    settings: Any  # the driver's own `Settings`
+    common: CommonSettings
+    clock: Callable[[], float] = time.monotonic
+    node: Any = None  # the gripper node, for a driver that speaks ROS
+
+
+class Driver(ABC):
+    """One device. All calls come from one thread, and each returns or fails in a bounded time."""
+
+    scale: Scale
+    speed: float  # it moves at least this fast, per second
+    delay: float  # and starts within this many seconds of reporting a new target
+    joint = ""  # its joint, if another node already publishes that in the units of `scale`
+    remembers_target = True  # false if a new connection cannot read the last one's target
+
+    def __init__(self, setup: Setup) -> None:
+        self.common = setup.common
+
+    @abstractmethod
+    def connect(self) -> None:
+        """Reach the device, or raise DeviceError. This must not move it or change its grip."""
+
+    @abstractmethod
+    def read(self) -> Reading:
+        """A fresh reading, or DeviceError. Never an old or a doubtful one."""
+
+    @abstractmethod
+    def _move(self, command: Command) -> None:
+        """Send a command that is within range. `scale.ticks` rounds its position."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of the connection and leave the jaws as they are. Safe to call at any time."""
+
+    def move(self, command: Command) -> None:
+        """Start toward a position, and return without waiting for the jaws."""
+        end = self.scale.open_position
+        if not 0 <= command.position <= end:  # NaN fails too
+            raise InputError("position", f"must be from 0 to {end:.4g}, not {command.position}")
+        if command.force is not None and not 0 < command.force < math.inf:
+            raise InputError("force", f"must be a positive number, not {command.force}")
+        self._move(command)
+
+    def change(self, settings: Any) -> None:
+        """Take `Settings` in which a `live` field has changed."""
+        raise NotImplementedError("a driver with live settings must take their changes")

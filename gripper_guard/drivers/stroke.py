@@ -1,0 +1,45 @@
+"""A driver's position against the gap between unloaded pads, for any mechanism."""
+
+from __future__ import annotations
+
+import math
+
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.gripper.mechanisms import ForceControl
+from gripper_guard.span import Span
+
+
+class Stroke:
+    """Position 0 is where the pads touch, unless a measured `travel` says where it is."""
+
+    def __init__(self, gripper: Gripper) -> None:
+        self._travel = gripper.travel
+        self._origin, self._direction = 0.0, 1
+        mechanism = gripper.mechanism
+        self._linkage = None if isinstance(mechanism, ForceControl) else mechanism
+        reach = self._linkage.gap_range if self._linkage else Span(0.0, math.inf)
+        self.gaps = Span(max(reach.low, 0.0), reach.high)
+        if self._linkage and self._travel is None:
+            self._origin = self._linkage.angle(self.gaps.low)
+        elif self._travel and self._travel.commands[0] > self._travel.commands[-1]:
+            # Positions rise as the jaws open, so these angles are not a driver's.
+            self._origin, self._direction = self._travel.command(self.gaps.low), -1
+
+    def gap(self, position: float) -> float:
+        if self._linkage is None:
+            return position
+        angle = self._origin + self._direction * position
+        return float((self._travel or self._linkage).gap(angle))
+
+    def position(self, gap: float) -> float:
+        gap = self.gaps.clamp(gap)
+        if self._linkage is None:
+            return gap
+        angle = self._travel.command(gap) if self._travel else self._linkage.angle(gap)
+        return float(angle - self._origin) * self._direction
+
+    def lever(self, gap: float) -> float:
+        """Metres of closure per unit of position."""
+        if self._linkage is None:
+            return 1.0
+        return float((self._travel or self._linkage).lever(self.gaps.clamp(gap)))

@@ -1,0 +1,105 @@
+"""Gripping with a force-controlled gripper: close at its gentlest until it stops, then squeeze."""
+
+from __future__ import annotations
+
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.gripper.mechanisms import ForceControl
+from gripper_guard.holding.closer import Aim, Closer
+from gripper_guard.holding.jaws import Jaws
+from gripper_guard.holding.options import HoldOptions
+from gripper_guard.holding.status import Contact, Hold, Steps
+from gripper_guard.span import Span
+
+_REST = 0.08  # s without motion; longer than between two joint states at 15 Hz
+
+
+class ForceCloser(Closer):
+    confirms = True  # by the gap at which the jaws stop
+
+    def __init__(self, jaws: Jaws, gripper: Gripper, options: HoldOptions) -> None:
+        super().__init__(jaws, gripper, options)
+        assert isinstance(gripper.mechanism, ForceControl)
+        self._control = gripper.mechanism
+        self._touch_force = self._control.force_range.clamp(options.gentle_force)
+
+    def find(self, aim: Aim, until: float) -> Steps[Contact | None]:
+        jaws, start = self.jaws, self.jaws.position
+        self._touch_force = min(
+            self._control.force_range.clamp(aim.gentle_force), self._force(aim, start)
+        )
+        while True:
+            jaws.command(until, self._touch_force)
+            yield
+            if jaws.acknowledged and jaws.position < until + jaws.tolerance:
+                return None
+            started = jaws.position < start - jaws.tolerance
+            if jaws.idle or (started and self._resting() and self._switch_agrees()):
+                break
+        if not self._switch_agrees() or jaws.position > jaws.open - jaws.slack:
+            raise jaws.stuck()
+        return Contact(jaws.position, jaws.position)
+
+    def plan(self, aim: Aim, contact: Contact) -> Hold:
+        return Hold(aim.name, contact, self.jaws.closed, self._force(aim, contact.touched))
+
+    def squeeze(self, hold: Hold) -> Steps[None]:
+        jaws, start = self.jaws, self.jaws.now
+        jaws.command(hold.target, hold.force)
+        yield
+        while not (jaws.acknowledged and self._resting(since=start)):
+            if jaws.idle:
+                raise jaws.stuck()
+            yield
+
+    def open(self, position: float) -> Steps[None]:
+        jaws = self.jaws
+        while True:
+            jaws.command(position, self._touch_force)
+            yield
+            if jaws.acknowledged and abs(jaws.position - position) < jaws.slack and self._calm():
+                return
+            if jaws.idle:
+                raise jaws.stuck()
+
+    def back_off(self, position: float) -> Steps[None]:
+        yield from self.open(min(position + 3 * self.jaws.slack, self.jaws.open))
+
+    def width(self, contact: Contact, held: GraspObject | None) -> Span:
+        dent = self._control.grip(self._touch_force).high / held.stiffness if held else 0.0
+        return Span(
+            contact.touched - self.jaws.tolerance, contact.clear + self.jaws.tolerance + dent
+        )
+
+    def grip(self, hold: Hold, held: GraspObject | None) -> Span:
+        if hold.position is None or hold.force is None:  # the command may never have arrived
+            return Span(0.0, self._control.grip(self._control.force_range.high).high)
+        return self._control.grip(hold.force)
+
+    def most_sustained(self, hold: Hold, held: GraspObject | None) -> float:
+        return self.grip(hold, held).low * self.jaws.reading.torque_limit
+
+    def touching(self) -> bool:
+        switch = self.jaws.reading.switch
+        return switch is not None and switch.pressed
+
+    def let_go(self, hold: Hold) -> bool:
+        # The jaws close on a lost object. Short of half way, it may only be a soft one that creeps.
+        jaws, width = self.jaws, hold.contact.touched
+        in_place = (hold.position or width) / 2 < jaws.position < width + 2 * jaws.slack
+        return jaws.is_shut or not (in_place and self._switch_agrees())
+
+    def _force(self, aim: Aim, width: float) -> float:
+        setting = self.setting(aim, width)
+        return setting.force if setting and setting.force else self._control.force_range.low
+
+    def _resting(self, since: float = 0.0) -> bool:
+        jaws = self.jaws
+        return min(jaws.still_for, jaws.now - since) > _REST + jaws.driver.delay
+
+    def _calm(self) -> bool:
+        """Whether the switch has had time to let go."""
+        return not self.touching() or self._resting()
+
+    def _switch_agrees(self) -> bool:
+        return self.jaws.reading.switch is None or self.touching()

@@ -1,0 +1,160 @@
+"""The jaws as the host knows them: the last reading, and where they must have got to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from gripper_guard.drivers.follower import Follower
+from gripper_guard.drivers.interface import Command, Driver, Reading
+from gripper_guard.drivers.stroke import Stroke
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.holding.options import HoldOptions
+from gripper_guard.holding.status import Steps, StuckError
+
+SHUT_GAP = 0.001  # m; contact nearer than this is one pad on the other
+_GAP_TOLERANCE = 0.0005  # m, of a force-controlled gripper's position
+
+
+class Jaws:
+    """A hobby servo reports no position, and any switch reports late. So the jaws are taken to be
+    where the slowest device that the driver allows for would be, one debounce time ago.
+    """
+
+    def __init__(
+        self, driver: Driver, gripper: Gripper, options: HoldOptions, clock: Callable[[], float]
+    ) -> None:
+        self.driver, self.stroke, self._clock = driver, Stroke(gripper), clock
+        self.closed = driver.scale.rounded(self.stroke.position(0.0))
+        widest = self.stroke.gaps.high
+        self.open = driver.scale.rounded(
+            self.stroke.position(widest) if widest < math.inf else driver.scale.open_position
+        )
+        self.tolerance = options.position_tolerance if gripper.servo else _GAP_TOLERANCE
+        self.slack = 3 * self.tolerance  # a servo this far off its target is being held back
+        self._delay = driver.delay + driver.common.debounce
+        self._patience = options.stall_time + self._delay
+        self.reading = Reading(target=None)
+        self.sent: Command | None = None
+        self._unsent: Command | None = None
+        self._follower: Follower | None = None
+        self._rest_position: float | None = None
+        self.now = self._moved_at = self._active_at = clock()
+
+    @property
+    def reckoned(self) -> float | None:
+        """None while the servo is limp."""
+        return self._follower.position if self._follower else None
+
+    @property
+    def position(self) -> float:
+        """The best guess: measured, else reckoned, else open."""
+        guesses = self.reading.position, self.reckoned, self.open
+        return next(guess for guess in guesses if guess is not None)
+
+    @property
+    def is_shut(self) -> bool:
+        return self.stroke.gap(self.position) < self.stroke.gap(self.closed) + SHUT_GAP
+
+    @property
+    def acknowledged(self) -> bool:
+        """Whether the device has the last command."""
+        target = self.reading.target
+        if self.sent is None or target is None:
+            return target is not None
+        return abs(target - self.sent.position) < self.driver.scale.resolution / 2
+
+    @property
+    def had_time(self) -> bool:
+        """Whether unhindered jaws would have reached the device's target, and the switch told."""
+        return self._follower is not None and self._follower.arrived
+
+    @property
+    def still_for(self) -> float:
+        """Seconds since the measured position last changed."""
+        return self.now - self._moved_at
+
+    @property
+    def idle(self) -> bool:
+        """Whether nothing has happened for so long that nothing will."""
+        return self.now - self._active_at > self._patience
+
+    def update(self) -> None:
+        """Take a reading, or raise DeviceError."""
+        asked = self._clock()
+        reading = self.driver.read()
+        answered = self._clock()
+        if reading.position is not None and (
+            self._rest_position is None
+            or abs(reading.position - self._rest_position) > self.tolerance / 2
+        ):
+            self._rest_position = reading.position
+            self._moved_at = self._active_at = answered
+        self._reckon(reading, asked, answered)
+        self.reading, self.now = reading, asked
+
+    def command(self, position: float, force: float | None = None, seek: bool = False) -> None:
+        """Queue a command for `flush`, unless the device has it."""
+        command = Command(self.driver.scale.rounded(self._within(position)), force, seek)
+        if command != self.sent:
+            self._active_at = self._clock()
+        elif self.acknowledged and self.reading.torque_limit > 0:
+            return
+        self.sent = self._unsent = command
+
+    def flush(self) -> None:
+        """Send the queued command. If that raises DeviceError, it stays queued."""
+        if self._unsent is not None:
+            self.driver.move(self._unsent)
+            self._unsent = None
+
+    def forget_command(self) -> None:
+        """So that nothing is sent to a device that comes back."""
+        self.sent = self._unsent = None
+
+    def press(self, position: float, force: float | None = None) -> Steps[None]:
+        """Command a position that something may block, and wait until the jaws had time for it."""
+        while True:
+            self.command(position, force)
+            yield
+            if self.acknowledged and self.had_time:
+                return
+            if self.idle:
+                raise StuckError("the gripper does not take its command")
+
+    def go(self, position: float, force: float | None = None) -> Steps[None]:
+        """Move through free space, and wait until the jaws are there."""
+        yield from self.press(position, force)
+        while (
+            abs(self.position - self._within(position)) > self.slack + self.driver.scale.resolution
+        ):
+            if self.idle:
+                raise self.stuck()
+            yield
+
+    def stuck(self) -> StuckError:
+        """Stop straining against whatever blocks the jaws, and describe it."""
+        self.command(self.position, self.sent.force if self.sent else None)
+        gap = self.stroke.gap(self.position) * 1000
+        return StuckError(
+            f"the jaws stop at {gap:.1f} mm without touching anything. Look for a jam, a dead "
+            "switch, or an end of travel that is set past a hard stop"
+        )
+
+    def _within(self, position: float) -> float:
+        return min(max(position, self.closed), self.open)
+
+    def _reckon(self, reading: Reading, asked: float, answered: float) -> None:
+        if reading.target is None:
+            self._follower = None
+            return
+        if self._follower is None:
+            start = reading.target if reading.position is None else reading.position
+            if self.sent is not None and reading.position is None:
+                start = self.closed  # it was limp, so it may have the whole way to come
+            self._follower = Follower(start, self.driver.speed, self._delay, asked)
+        # Each time is taken on the side that makes the jaws later.
+        self._follower.advance(asked)
+        self._follower.aim(reading.target, answered)
+        if not self._follower.arrived:
+            self._active_at = answered

@@ -1,0 +1,46 @@
+"""The hold on disk, so that a node which starts again knows what it is holding."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from gripper_guard.errors import InputError
+from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.json_reader import parse_json
+from gripper_guard.files.limits import PROFILE_BYTES
+from gripper_guard.files.text import read_text
+from gripper_guard.holding.status import Contact, Hold
+
+FORMAT = 1
+_REQUIRED = ("object_name", "clear", "touched", "target")
+_OPTIONAL = ("force", "position")
+
+
+def save_hold(path: Path, hold: Hold | None) -> None:
+    """Positions are the driver's. With no hold there is no file."""
+    if hold is None:
+        try:
+            if path.is_file():
+                path.unlink()
+        except OSError as error:
+            raise InputError(str(path), f"cannot be removed: {error.strerror}") from error
+        return
+    values = (hold.object_name, *hold.contact, hold.target, hold.force, hold.position)
+    entries = {key: it for key, it in zip(_REQUIRED + _OPTIONAL, values) if it is not None}
+    write_atomically(path, json.dumps({"format": FORMAT, **entries}, indent=2) + "\n")
+
+
+def load_hold(path: Path) -> Hold | None:
+    if not path.is_file():
+        return None
+    document = parse_json(read_text(path, PROFILE_BYTES), str(path))[0]
+    version = document.fields(["format"], ["format"], others_ignored=True)["format"]
+    if version.integer() != FORMAT:
+        raise version.error(f"this version reads only format {FORMAT}")
+    fields = document.fields(("format", *_REQUIRED, *_OPTIONAL), _REQUIRED)
+    clear, touched, target = (fields[key].number() for key in _REQUIRED[1:])
+    if not target - 1e-6 <= touched <= clear:
+        raise document.error("target, touched and clear must rise in that order")
+    force, position = (fields[key].number() if key in fields else None for key in _OPTIONAL)
+    return Hold(fields["object_name"].text(), Contact(clear, touched), target, force, position)

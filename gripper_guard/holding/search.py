@@ -1,0 +1,83 @@
+"""Finding where a position servo's jaws touch the object, to within one step.
+
+The command never runs more than `lead` ahead of the last position known to be clear. So however
+late the host, the device or the switch may be, the object is never pressed by more than that.
+A quick pass brackets the contact; the jaws then back off and come again with a shorter lead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gripper_guard.holding.jaws import Jaws
+from gripper_guard.holding.sensors import Sensor
+from gripper_guard.holding.status import CommandError, Contact, Steps, StuckError
+
+_REFINEMENT = 6  # each pass narrows the bracket this many times
+_MOST_PASSES = 12
+
+
+class Search:
+    def __init__(self, jaws: Jaws, sensor: Sensor, step: float) -> None:
+        self._jaws, self._sensor = jaws, sensor
+        self._step = max(step, jaws.driver.scale.resolution)
+
+    def find(
+        self, until: float, lead: float, worth_refining: Callable[[Contact], bool]
+    ) -> Steps[Contact | None]:
+        """Close from a clear position, as far as `until`. None if nothing is in the way."""
+        contact = None
+        for _ in range(_MOST_PASSES):
+            if contact is None:
+                contact = yield from self._approach(self._jaws.open, until, max(lead, self._step))
+                if contact is None:
+                    return None
+            bracket = contact.clear - contact.touched
+            if bracket < 1.001 * self._step or not worth_refining(contact):
+                return contact
+            yield from self.back_off(contact.clear)
+            finer = self._step * max(bracket / _REFINEMENT // self._step, 1)
+            contact = yield from self._approach(
+                contact.clear, max(until, contact.touched - bracket), finer
+            )
+        yield from self.back_off(self._jaws.position)
+        raise CommandError("the contact does not stay in one place: is the object moving?")
+
+    def back_off(self, position: float) -> Steps[None]:
+        """Open to `position`, and on until the sensor lets go, which play and hysteresis delay."""
+        jaws, further = self._jaws, self._step
+        while True:
+            yield from jaws.go(position)
+            while (touching := self._sensor.touching()) is None:
+                yield from self._wait_for_sensor()
+            if not touching:
+                return
+            if position >= jaws.open:
+                raise CommandError("contact is still sensed with the jaws fully open")
+            position, further = position + further, 2 * further
+
+    def _approach(self, clear: float, until: float, lead: float) -> Steps[Contact | None]:
+        jaws = self._jaws
+        until = jaws.driver.scale.rounded(until)
+        while not (touching := self._sensor.touching()):
+            if jaws.reckoned is None:
+                raise StuckError("the servo lost its torque while closing")
+            if touching is None:
+                yield from self._wait_for_sensor()
+                continue
+            clear = min(clear, max(jaws.reckoned, jaws.position - jaws.slack))
+            if clear < until + jaws.driver.scale.resolution / 2:
+                return None
+            jaws.command(max(clear - lead, until), seek=True)
+            if jaws.idle:
+                raise jaws.stuck()
+            yield
+        # A command that is still on its way may be the one that touched.
+        assert jaws.reading.target is not None
+        touched = min(jaws.reading.target, jaws.sent.position if jaws.sent else clear)
+        return Contact(max(clear, touched), touched)
+
+    def _wait_for_sensor(self) -> Steps[None]:
+        if self._jaws.idle:
+            raise StuckError("the contact sensor does not settle. Check the switch and its wires")
+        yield

@@ -1,0 +1,130 @@
+"""Gripping with a position servo: the force comes from closing a set way past contact."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.gripper.squeeze import ServoSqueeze
+from gripper_guard.holding.closer import Aim, Closer
+from gripper_guard.holding.jaws import Jaws
+from gripper_guard.holding.options import HoldOptions
+from gripper_guard.holding.search import Search
+from gripper_guard.holding.sensors import choose_sensor
+from gripper_guard.holding.status import CommandError, Contact, Hold, Steps
+from gripper_guard.span import Span
+
+
+class ServoCloser(Closer):
+    def __init__(self, jaws: Jaws, gripper: Gripper, options: HoldOptions) -> None:
+        self._sensor, gripper = choose_sensor(jaws, gripper, options)
+        super().__init__(jaws, gripper, options)
+        assert gripper.servo is not None
+        self._servo = gripper.servo
+        self._search = Search(jaws, self._sensor, self._servo.step) if self._sensor else None
+        self._bounds = lru_cache(maxsize=8)(self._work_out_bounds)  # asked at every reading
+
+    @property
+    def confirms(self) -> bool:
+        return self._sensor is not None
+
+    def find(self, aim: Aim, until: float) -> Steps[Contact | None]:
+        if self._search is None:
+            return (yield from self._assume_contact(aim, until))
+        return (
+            yield from self._search.find(
+                until, self._lead(aim), lambda contact: not self.misfit(contact, aim.held)
+            )
+        )
+
+    def plan(self, aim: Aim, contact: Contact) -> Hold:
+        setting = self.setting(aim, self.width(contact, aim.held).middle)
+        travel = (setting.steps or 0 if setting else 0) * self._servo.step
+        target = contact.touched - travel
+        if self._sensor:  # a bracket of more than one step then costs force, not safety
+            target = max(target, contact.clear - self._servo.step - travel)
+        target = max(min(target, contact.touched), self.jaws.closed)
+        return Hold(aim.name, contact, self.jaws.driver.scale.rounded(target))
+
+    def squeeze(self, hold: Hold) -> Steps[None]:
+        yield from self.jaws.press(hold.target)
+
+    def open(self, position: float) -> Steps[None]:
+        yield from self.jaws.go(position)
+
+    def back_off(self, position: float) -> Steps[None]:
+        yield from self._search.back_off(position) if self._search else self.open(position)
+
+    def width(self, contact: Contact, held: GraspObject | None) -> Span:
+        if self._sensor is None and held:
+            return held.width
+        gap, trip = self.jaws.stroke.gap, self.gripper.contact_trip
+        widest = gap(contact.clear + self._servo.backlash) + trip.high
+        return Span(gap(contact.touched) + trip.low, widest)
+
+    def grip(self, hold: Hold, held: GraspObject | None) -> Span:
+        return self._bounds(hold.contact, self._target(hold), held)[0]
+
+    def most_sustained(self, hold: Hold, held: GraspObject | None) -> float:
+        reading, target = self.jaws.reading, self._target(hold)
+        if reading.target is None:
+            return 0.0
+        grip, lever = self._bounds(hold.contact, target, held)
+        force = reading.torque_limit * self._servo.stall_torque / lever
+        if reading.position is not None:
+            # Further back than its position loop yields, the servo has stalled or stuck.
+            reached = reading.position - grip.high * lever / self._servo.stiffness
+            if reached > target + self.jaws.slack:
+                force = min(force, self._bounds(hold.contact, reached, held)[0].low)
+        return force
+
+    def touching(self) -> bool:
+        return bool(self._sensor and self._sensor.touching())
+
+    def let_go(self, hold: Hold) -> bool:
+        if self._sensor and self._sensor.let_go(hold.target):
+            return True
+        # With no switch, jaws that something else has opened would pass for held back.
+        jaws = self.jaws
+        if jaws.reading.switch is not None or jaws.reading.target is None:
+            return False
+        return jaws.stroke.gap(jaws.position - jaws.slack) > self.width(hold.contact, None).high
+
+    def _target(self, hold: Hold) -> float:
+        """The device's own word where it has one, since something else may have moved it."""
+        told = self.jaws.reading.target if self.jaws.driver.remembers_target else None
+        return hold.target if told is None else told
+
+    def _lead(self, aim: Aim) -> float:
+        """The search may press as hard as the gentle force, or half of the object's setting."""
+        gap = self.jaws.stroke.gap(self.jaws.position)
+        settings = [self.setting(aim, share * gap) for share in (0.25, 0.5, 1.0)]
+        steps = 1 + min((each.steps or 0 for each in settings if each), default=0)
+        firm = any(each and each.grip.high > aim.gentle_force for each in settings)
+        lead = (math.ceil(steps / 2) if firm else steps) * self._servo.step
+        if aim.held is None:  # a dull sensor presses harder than that anyway
+            lead = max(lead, self.gripper.contact_trip.high / self.jaws.stroke.lever(gap) / 3)
+        return lead
+
+    def _assume_contact(self, aim: Aim, until: float) -> Steps[Contact | None]:
+        if aim.held is None:
+            raise CommandError(
+                "this gripper senses no contact, so it cannot close gently on an object with no "
+                "name. Set expected_object"
+            )
+        widest, narrowest = map(self.jaws.stroke.position, reversed(aim.held.width))
+        yield from self.jaws.go(max(until, widest))
+        return None if until > widest else Contact(widest, narrowest)
+
+    def _work_out_bounds(
+        self, contact: Contact, target: float, held: GraspObject | None
+    ) -> tuple[Span, float]:
+        """The force, and the longest lever."""
+        width = held.width if held else self.width(contact, None)
+        squeeze = ServoSqueeze(self.gripper, width, 1 / held.stiffness if held else 0.0)
+        fewest = (contact.touched - target) / self._servo.step
+        most = max(fewest, (contact.clear - target) / self._servo.step - 1)
+        least_forces, most_forces = squeeze.forces([fewest, most if self._sensor else fewest])
+        return Span(float(least_forces[0]), float(most_forces[1])), squeeze.lever.high

@@ -1,0 +1,83 @@
+"""The state machine on a simulated gripper and simulated time, with no ROS and no waiting."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from gripper_guard.drivers.devices.sim import SimDriver
+from gripper_guard.drivers.registry import create_driver
+from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.holding.machine import GripperMachine, Job, Outcome
+from gripper_guard.holding.options import HoldOptions
+from gripper_guard.holding.status import Hold, Status
+
+_LONGEST_COMMAND = 300.0  # s
+
+
+class Simulation:
+    """The machine believes `gripper`, while the jaws behave as `truth`, by default the same.
+
+    `width` is the object's true one, by default the middle of its range. `parameters` are the
+    `sim` driver's. `jaws.force`, `jaws.peak_force` and `jaws.gap` are what really happens.
+    """
+
+    def __init__(
+        self,
+        gripper: Gripper,
+        held: GraspObject,
+        truth: Gripper | None = None,
+        width: float | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        options: HoldOptions | None = None,
+        period: float = 0.005,
+    ) -> None:
+        self.now, self.period = 0.0, period
+        self._gripper, self._held, self._options = gripper, held, options
+        driver = create_driver("sim", truth or gripper, parameters, lambda: self.now)
+        assert isinstance(driver, SimDriver)
+        self.driver, self.jaws = driver, driver.jaws
+        self.jaws.place(held.width.middle if width is None else width, held.stiffness)
+        self.restart()
+
+    @property
+    def status(self) -> Status:
+        return self.machine.status
+
+    def restart(self, saved: Hold | None = None) -> None:
+        """A new machine on the same jaws."""
+        objects = {self._held.name: self._held}
+        self.machine = GripperMachine(
+            self.driver, self._gripper, objects, self._options, lambda: self.now, saved
+        )
+        self.machine.tick()
+
+    def set_fault(self, fault: str) -> None:
+        self.driver.change(replace(self.driver.settings, fault=fault))
+
+    def tick(self) -> None:
+        self.now += self.period
+        self.machine.tick()
+
+    def wait(self, seconds: float) -> Status:
+        end = self.now + seconds
+        while self.now < end:
+            self.tick()
+        return self.status
+
+    def finish(self, job: Job) -> Outcome:
+        deadline = self.now + _LONGEST_COMMAND
+        while job.outcome is None:
+            if self.now > deadline:
+                raise TimeoutError(f"the command never ended: {self.status}")
+            self.tick()
+        return job.outcome
+
+    def grasp(self) -> Outcome:
+        return self.finish(self.machine.grasp(self._held.name))
+
+    def move(self, gap: float, max_force: float = 0.0) -> Outcome:
+        """As gripper_cmd does."""
+        return self.finish(self.machine.move(self.machine.jaws.stroke.position(gap), max_force))

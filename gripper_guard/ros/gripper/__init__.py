@@ -1,0 +1,1 @@
+"""The gripper node: the state machine of `holding`, behind actions and topics."""
