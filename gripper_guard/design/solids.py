@@ -15,6 +15,7 @@ Outline = Any  # manifold3d.CrossSection
 
 THINNEST_WALL_MM = 0.8  # two lines of a 0.4 mm nozzle
 _SLIVER_MM = 1e-3
+_CIRCLE_SIDES = 48
 
 
 def polygon(*rings: ArrayLike) -> Outline:
@@ -24,6 +25,24 @@ def polygon(*rings: ArrayLike) -> Outline:
     if hasattr(cad, "FillRule"):  # before manifold3d 4
         return cad.CrossSection(contours, cad.FillRule.EvenOdd)
     return cad.CrossSection.even_odd(contours)
+
+
+def circle(radius: float, centre: tuple[float, float] = (0, 0)) -> Outline:
+    return require("manifold3d").CrossSection.circle(radius, _CIRCLE_SIDES).translate(centre)
+
+
+def rectangle(x: tuple[float, float], y: tuple[float, float]) -> Outline:
+    """The area between two values of x and two of y, each in either order."""
+    return polygon([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
+
+
+def prism(outline: Outline, z: tuple[float, float]) -> Solid:
+    """The outline, filled between two heights in either order."""
+    return outline.extrude(abs(z[1] - z[0])).translate((0, 0, min(z)))
+
+
+def box(x: tuple[float, float], y: tuple[float, float], z: tuple[float, float]) -> Solid:
+    return prism(rectangle(x, y), z)
 
 
 def to_mesh(solid: Solid) -> Any:

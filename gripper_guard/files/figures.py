@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import io
+from pathlib import Path
 from typing import Any
 
+from gripper_guard.errors import InputError
+from gripper_guard.files.text import FilePath
 from gripper_guard.optional import require
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -15,6 +18,8 @@ ORANGE = "#E69F00"
 RED = "#D55E00"
 PURPLE = "#CC79A7"
 GREY = "#7F7F7F"
+
+_PICTURE_TYPES = ("png", "svg", "pdf")
 
 
 def new_figure(width_in: float, height_in: float) -> Any:
@@ -28,3 +33,16 @@ def picture_bytes(figure: Any, file_type: str = "png") -> bytes:
     stream = io.BytesIO()
     figure.savefig(stream, format=file_type, dpi=100)
     return stream.getvalue()
+
+
+def picture_type(path: FilePath) -> str:
+    """The type that a file's name asks for."""
+    file_type = Path(path).suffix[1:].lower()
+    if file_type not in _PICTURE_TYPES:
+        raise InputError(str(path), f"a plot's name must end in .{', .'.join(_PICTURE_TYPES)}")
+    return file_type
+
+
+def as_plain_text(text: str) -> str:
+    """A user's words, which matplotlib must not read as a formula."""
+    return text.replace("$", r"\$")

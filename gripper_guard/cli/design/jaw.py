@@ -1,0 +1,109 @@
+"""`gripper-guard design jaw`: a printable thumb jaw for an STS3215, its URDF and its profile."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from dataclasses import fields
+from typing import Any
+
+from gripper_guard.cli.design.options import add_output_arguments, add_tool_link_argument
+from gripper_guard.design.jaw.parts import build_parts
+from gripper_guard.design.jaw.pictures import draw_jaw
+from gripper_guard.design.jaw.plan import PAD_TYPES, JawPlan
+from gripper_guard.design.jaw.profile import jaw_entry, usable_travel
+from gripper_guard.design.jaw.urdf import LINKS, jaw_urdf
+from gripper_guard.design.solids import stl_bytes
+from gripper_guard.errors import InputError
+from gripper_guard.files.figures import picture_bytes
+from gripper_guard.files.output import OutputFolder
+from gripper_guard.files.profiles import gripper_from_dict, gripper_text
+from gripper_guard.grasp.setting import firmest_setting
+from gripper_guard.gripper.mechanisms import thumb
+from gripper_guard.span import Span
+
+NUMBERS = {
+    "jaw_len_mm": "from the pivot to the fixed jaw's tip (default: the end of a 30 mm pad)",
+    "thumb_len_mm": "the same for the closed thumb",
+    "pivot_to_pad_mm": "from the pivot to the centre of the thumb's pad",
+    "pad_offset_mm": "from the pivot to the plane in which the pads meet",
+    "rest_angle_deg": "the joint angle when open",
+    "close_angle_deg": "the joint angle at which the pads are flush",
+    "jaw_width_mm": "of the fingers, along the servo's axis",
+    "finger_thick_mm": "at the tips, pads included",
+    "preload_mm": "how far past flush the joint may be commanded",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_output_arguments(parser)
+    add_tool_link_argument(parser)
+    for name, meaning in NUMBERS.items():
+        default = getattr(JawPlan, name)
+        parser.add_argument(
+            "--" + name.replace("_", "-"),
+            type=float,
+            default=default,
+            metavar=name.rpartition("_")[2].upper(),
+            help=meaning if default is None else f"{meaning} (default {default:g})",
+        )
+    parser.add_argument(
+        "--pad-type", choices=PAD_TYPES, default=JawPlan.pad_type, help="(default %(default)s)"
+    )
+    parser.add_argument(
+        "--no-switch", dest="switch", action="store_false", help="leave out the microswitch's seat"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    plan = JawPlan(**{field.name: getattr(args, field.name) for field in fields(JawPlan)})
+    if args.tool_link in LINKS:
+        raise InputError("--tool-link", f"{args.tool_link!r} is one of the jaw's own links")
+    folder = OutputFolder(args.output, force=args.force)
+    parts = build_parts(plan)
+    entry = jaw_entry(plan, parts, args.tool_link)
+    files: dict[str, str | bytes] = {
+        **{f"{part.name}.stl": stl_bytes(part.on_bed(), part.name) for part in parts},
+        "jaw.urdf": jaw_urdf(plan, parts, args.tool_link),
+        "gripper.yaml": gripper_text(entry, f"A thumb jaw, made by:\n{_command(plan)}"),
+        "open.png": picture_bytes(draw_jaw(plan, parts, plan.travel)),
+        "closed.png": picture_bytes(draw_jaw(plan, parts, 0.0)),
+    }
+    folder.write(files)
+    print(_describe(plan, entry))
+    print(f"Wrote {', '.join(files)} in {folder.path}")
+    return 0
+
+
+def _command(plan: JawPlan) -> str:
+    """The command that makes this jaw again."""
+    words = ["gripper-guard design jaw"]
+    for name in (*NUMBERS, "pad_type"):
+        if (value := getattr(plan, name)) != getattr(JawPlan, name):
+            words.append(f"--{name.replace('_', '-')} {value}")
+    return " ".join(words) + ("" if plan.switch else " --no-switch")
+
+
+def _describe(plan: JawPlan, entry: dict[str, Any]) -> str:
+    gripper, mechanism = gripper_from_dict(entry), thumb.from_profile(entry["mechanism"])
+    widest = mechanism.gap_range.high
+    lines = [
+        f"The pads meet flush {plan.pad_x:.2f} mm from the pivot, at {plan.close_angle_deg:g} deg. "
+        f"The thumb's pad leans {math.degrees(-plan.pad_angle):.2f} deg from its radius.",
+        f"The preload of {plan.preload_mm:g} mm is {math.degrees(plan.preload_angle):.3f} deg "
+        f"more. At rest the pads are {plan.aperture(plan.travel):.1f} mm apart.",
+    ]
+    if usable_travel(plan) < plan.travel:
+        lines.append(
+            f"An object over {widest * 1000:.0f} mm misses the thumb's pad, so the profile opens "
+            "no further. A smaller --pad-offset-mm takes wider ones."
+        )
+    lines.append("  object mm   lever mm   least friction   firmest lasting grip N")
+    for width in (widest * share / 4 for share in range(1, 5)):
+        firmest = firmest_setting(gripper, Span.of(width), math.inf)
+        grip = f"{firmest.grip.low:.1f} to {firmest.grip.high:.1f}" if firmest else "none"
+        lines.append(
+            f"{width * 1000:11.1f}{mechanism.lever(width) * 1000:11.1f}"
+            f"{math.tan(mechanism.wedge(width)):17.2f}{grip:>25}"
+        )
+    return "\n".join(lines)

@@ -1,0 +1,96 @@
+"""`gripper-guard lab`: explore the grip force window, in a window or without one."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from dataclasses import replace
+
+from gripper_guard.cli.options import number, placed
+from gripper_guard.design.lab.basic import Basic
+from gripper_guard.design.lab.bench import Bench
+from gripper_guard.design.lab.judgement import Judgement
+from gripper_guard.design.lab.lift import Lift
+from gripper_guard.design.lab.presets import OBJECTS, PRESETS, Experiment
+from gripper_guard.design.lab.view import still_figure
+from gripper_guard.design.lab.window import open_window
+from gripper_guard.design.ranges import require_within
+from gripper_guard.errors import InputError, unknown_name
+from gripper_guard.files import shipped
+from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.figures import picture_bytes, picture_type
+from gripper_guard.files.profiles import load_gripper_profile, load_objects
+from gripper_guard.gripper.mechanisms import ForceControl
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--preset",
+        type=int,
+        choices=range(1, len(PRESETS) + 1),
+        default=1,
+        help="the experiment to start from (default 1)",
+    )
+    add("--gripper", metavar="FILE", help="your gripper profile")
+    add("--objects", metavar="FILE", help="your objects (with --gripper: the starter library)")
+    add("--object", metavar="NAME", help="the object to start with")
+    add(
+        "--closure-mm",
+        type=number,
+        metavar="C",
+        help="past first contact (default: the preset's, or the gripper's own choice)",
+    )
+    add("--lift-mm", type=number, default=1000 * Lift.distance, metavar="D", help="(default 250)")
+    add("--lift-s", type=number, default=Lift.duration, metavar="T", help="(default 0.9)")
+    add("--json", action="store_true", help="print the figures, and open no window")
+    add("--plot", metavar="FILE", help="write the picture, and open no window")
+
+
+def run(args: argparse.Namespace) -> int:
+    experiment = _experiment(args)
+    if args.plot is not None:
+        file_type = picture_type(args.plot)
+        write_atomically(args.plot, picture_bytes(still_figure(experiment), file_type))
+    if args.json:
+        figures = Basic(experiment.bench).as_json()
+        corrected = Judgement.of(experiment.bench).as_json()
+        print(json.dumps({**figures, "corrected": corrected}, allow_nan=False))
+    elif args.plot is None:
+        open_window(experiment)
+    return 0
+
+
+def _experiment(args: argparse.Namespace) -> Experiment:
+    """The preset, with whatever the options replace."""
+    experiment = PRESETS[args.preset - 1]
+    if args.gripper or args.objects:
+        experiment = _own_experiment(args, experiment.bench)
+    elif args.object is not None:
+        if args.object not in OBJECTS:
+            raise InputError("--object", unknown_name("object", args.object, OBJECTS))
+        experiment = experiment.with_bench(held=OBJECTS[args.object])
+    if args.closure_mm is not None:
+        require_within("closure_mm", args.closure_mm, 0, 1000)
+        experiment = experiment.with_bench(closure=args.closure_mm / 1000)
+    require_within("lift_mm", args.lift_mm, 0, 10_000)
+    require_within("lift_s", args.lift_s, 0.01, 600)
+    return experiment.with_bench(lift=Lift(args.lift_mm / 1000, args.lift_s))
+
+
+def _own_experiment(args: argparse.Namespace, bench: Bench) -> Experiment:
+    if args.gripper:
+        profile = load_gripper_profile(args.gripper)
+        if isinstance(profile.gripper.mechanism, ForceControl):
+            raise InputError(
+                args.gripper,
+                "is force-controlled, so it has no closure or servo steps to explore. "
+                "Try its forces with `gripper-guard check --grip-N`",
+            )
+        bench = replace(bench, entry=profile.entry)
+    objects = load_objects(args.objects or shipped.path("objects.yaml"))
+    held = objects.named(args.object or next(iter(objects)))
+    with placed(objects.source):
+        bench = replace(bench, held=held).at_chosen_closure()
+    watch = "Drag a slider, and watch the comb: the guard allows the green teeth."
+    return Experiment("Your own profiles", watch, bench, objects)

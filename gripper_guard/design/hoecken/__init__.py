@@ -1,0 +1,1 @@
+"""Sizing a Hoecken straight-line finger whose phalanges can wrap an object."""

@@ -1,0 +1,52 @@
+"""The assembled jaw, from the side and from above."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gripper_guard.design.jaw import sts3215
+from gripper_guard.design.jaw.parts import MOUNT_X, Part
+from gripper_guard.design.jaw.plan import JawPlan
+from gripper_guard.design.solids import Outline
+from gripper_guard.files.figures import BLUE, GREEN, GREY, ORANGE, new_figure
+from gripper_guard.optional import require
+
+
+def draw_jaw(plan: JawPlan, parts: list[Part], opening: float) -> Any:
+    """A figure of the jaw, `opening` rad from closed."""
+    figure = new_figure(9, 4.2)
+    side, top = figure.subplots(1, 2, sharex=True)
+    bodies = [(sts3215.envelope(), GREY)]
+    for part in parts:
+        bodies.append(
+            (part.opened(opening), GREEN if part.soft else ORANGE if part.moves else BLUE)
+        )
+    for solid, colour in bodies:
+        _fill(side, solid.project(), colour, alpha=0.3)
+        _fill(side, solid.slice(0.0), colour, alpha=0.9)
+        _fill(top, solid.rotate((-90, 0, 0)).project(), colour, alpha=0.55)
+    side.plot(0, 0, "k+")
+    reach = max(plan.jaw_tip_x, plan.thumb_tip_x) + 5
+    side.set(xlim=(MOUNT_X - 5, reach), ylabel="y (mm)", title="side, cut through the middle")
+    top.set(ylabel="z (mm)", title="from above")
+    for axes in (side, top):
+        axes.set(xlabel="x (mm)", aspect="equal")
+        axes.autoscale(axis="y")
+    figure.suptitle(
+        f"Joint at {plan.close_angle_deg + math.degrees(opening):g} deg: "
+        f"{abs(plan.aperture(opening)):.1f} mm between the pads"
+    )
+    return figure
+
+
+def _fill(axes: Any, outline: Outline, colour: str, alpha: float) -> None:
+    path = require("matplotlib.path").Path
+    rings = [path(np.vstack([ring, ring[:1]]), closed=True) for ring in outline.to_polygons()]
+    if rings:
+        patch = require("matplotlib.patches").PathPatch(
+            path.make_compound_path(*rings), facecolor=colour, alpha=alpha, linewidth=0.5
+        )
+        axes.add_patch(patch)

@@ -1,0 +1,1 @@
+"""The grasp lab: one gripper, one object and a vertical lift, by the textbook and by the guard."""
