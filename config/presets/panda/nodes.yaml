@@ -1,0 +1,15 @@
+# The names of panda_moveit_config, in github.com/moveit/moveit_resources (ef5836d).
+/**/guard:
+  ros__parameters:
+    controller_action: panda_arm_controller/follow_joint_trajectory
+    max_stretch: 1.2  # MoveIt's allowed_execution_duration_scaling
+/**/gripper:
+  ros__parameters:
+    driver: controller
+    # With franka_ros2 (v0.1.13) and a real hand, this is panda_gripper/gripper_action.
+    controller_action: panda_hand_controller/gripper_cmd
+    controller_joint: panda_finger_joint1
+    controller_closed: 0.0  # the joint's limits in the URDF
+    controller_open: 0.04
+    controller_open_width: 0.08
+    controller_effort_per_newton: 1.3333  # see `mechanism` in the gripper profile

@@ -1,0 +1,23 @@
+# yaml-language-server: $schema=../../schemas/gripper.schema.json
+#
+# The SO-101's stock printed jaw, with bare pads, on a 7.4 V STS3215.
+format: 1
+gripper:
+  tool_link: gripper_frame_link  # in the fixed pad's face; the thumb is on its -x side
+  # Midway between the pads on a 30 mm object, 77 mm out from the thumb's pivot.
+  grasp_frame: {xyz_mm: [-15, 0, 2], rpy_deg: [0, 0, 90]}
+  jaws: one_fixed
+  mechanism: {type: thumb}  # its defaults are this jaw's
+  # Estimate. The servo's own position loop, at 3 N/mm, is the softer spring.
+  finger: {type: linear, stiffness_N_per_mm: [10, 40]}
+  # The 12 V servo is sts3215_12v. LeRobot lowers the servo's overload threshold to 25%, and a
+  # hold above that may fall back to 20% after 2 s: on an arm that has run it, add `duty: 0.24`.
+  # There is no switch: contact is sensed when the servo is held back, so its play is taken up.
+  servo: {model: sts3215, backlash_deg: 0}
+  contact: {trip_mm: [0, 0.9]}  # the node's position_tolerance of 0.01 rad, at the pads
+  # Estimate. Bare pads are too slippery for an egg: cover them, then write `material: silicone`.
+  pad: {material: pla, radius_mm: 5}
+  safety_factor: 2
+  source: >-
+    frame and jaw from the URDF and meshes of github.com/TheRobotStudio/SO-ARM100 (fda892c); the
+    servo model's own figures; finger, contact and pad estimate

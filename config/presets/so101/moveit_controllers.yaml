@@ -1,0 +1,15 @@
+# In so101_moveit_config/config/moveit_controllers.yaml, REPLACE moveit_simple_controller_manager
+# with this. An entry that is left for a real controller is a way around the guard.
+moveit_simple_controller_manager:
+  controller_names: [guard, gripper]
+  guard:
+    type: FollowJointTrajectory
+    action_ns: follow_joint_trajectory
+    default: true
+    joints: [shoulder_pan, shoulder_lift, elbow_flex, wrist_flex, wrist_roll]
+  gripper:
+    type: ParallelGripperCommand
+    action_ns: gripper_cmd
+    default: true
+    joints: [gripper]
+    allowed_goal_duration_margin: 30.0  # feeling for the object takes longer than MoveIt plans

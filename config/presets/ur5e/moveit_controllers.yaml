@@ -1,0 +1,21 @@
+# In ur_moveit_config/config/moveit_controllers.yaml, REPLACE moveit_simple_controller_manager with
+# this. An entry that is left for a real controller is a way around the guard.
+moveit_simple_controller_manager:
+  controller_names: [guard, gripper]
+  guard:
+    type: FollowJointTrajectory
+    action_ns: follow_joint_trajectory
+    default: true
+    joints:
+      - shoulder_pan_joint
+      - shoulder_lift_joint
+      - elbow_joint
+      - wrist_1_joint
+      - wrist_2_joint
+      - wrist_3_joint
+  gripper:
+    type: GripperCommand
+    action_ns: gripper_cmd
+    default: true
+    joints: [robotiq_85_left_knuckle_joint]
+    allowed_goal_duration_margin: 10.0  # feeling for the object takes longer than MoveIt plans
