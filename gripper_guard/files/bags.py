@@ -19,7 +19,7 @@ from gripper_guard.files.text import FilePath
 from gripper_guard.optional import progress, require
 
 _STORAGE_SUFFIXES = (".mcap", ".db3")
-_REPAIR = "If the recorder was killed, `mcap recover` or `ros2 bag reindex` may mend it"
+_REPAIR = "`mcap recover` or `ros2 bag reindex` may mend it"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Record:
             size = limits.DATA_BYTES // limits.MEGABYTE
             raise InputError(self.place, f"the message is larger than the limit of {size} MB")
         with _damage_named(self.place):
-            return self._types.deserialize_cdr(self._data, self._type)
+            return deserialize(self._data, self._type, self._types)
 
     def node(self) -> Node:
         """The message as the file readers would give it."""
@@ -85,7 +85,8 @@ class Bag:
                     advance(1)
                     yield record
         if count < listed:  # a move that was passed over must not count as one that passed
-            raise InputError(self.source, f"lists {listed} messages, and {count} were found")
+            cause = f"lists {listed} messages, and {count} were found. {_REPAIR}"
+            raise InputError(self.source, cause)
 
     def _read(self, reader: Any, connections: list[Any]) -> Iterator[Record]:
         with _damage_named(self.source):
@@ -117,6 +118,15 @@ def open_bag(path: FilePath) -> Iterator[Bag]:
         for reader in readers:
             _refuse_huge_chunks(reader, str(path))
         yield Bag(str(path), readers)
+
+
+def deserialize(data: bytes, type_name: str, types: Any) -> Any:
+    """As `types.deserialize_cdr`, which refuses the spare bytes that rclpy leaves at the end."""
+    layout = types.get_msgdef(type_name)
+    decoders = {b"\0\0": layout.deserialize_cdr_be, b"\0\1": layout.deserialize_cdr_le}
+    if (decoder := decoders.get(bytes(data[:2]))) is None:
+        raise ValueError("the message is not plain CDR")
+    return decoder(data[4:], 0, layout.cls, types)[0]
 
 
 def _plain(value: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from gripper_guard.errors import InputError
@@ -20,6 +21,8 @@ from gripper_guard.gripper.travel import Travel
 from gripper_guard.plugins import modules_in
 
 Entry = Mapping[str, Any]
+
+_LEAST_TRAVEL = 1e-4  # mm or deg between two rows; the lever is their ratio
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,9 @@ def _ganged(servo: Servo, motors: int) -> Servo:
 
 
 def _travel(entry: Entry) -> Travel:
+    for key, values in entry.items():
+        if any(abs(second - first) < _LEAST_TRAVEL for first, second in pairwise(values)):
+            raise InputError(key, "has two neighbours that are the same, or all but")
     return Travel(tuple(map(math.radians, entry["servo_deg"])), tuple(map(milli, entry["gap_mm"])))
 
 

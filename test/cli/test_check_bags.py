@@ -68,6 +68,33 @@ def test_a_bag_gives_the_verdicts_of_its_messages(tmp_path, form):
     assert outcome.lines[1]["source"].endswith("/display_planned_path at 2.500 s")
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"compression": "LZ4"}, {"use_chunking": False}, {"index_types": "CHUNK"}],
+    ids=["zstd", "lz4", "no chunks", "no message index"],
+)
+def test_a_file_from_the_mcap_project_s_own_writer(tmp_path, options):
+    mcap = pytest.importorskip("mcap.writer")
+    enums = {"compression": mcap.CompressionType, "index_types": mcap.IndexType}
+    options = {key: enums[key][value] if key in enums else value for key, value in options.items()}
+    kind, types = bag_types.JOINT_TRAJECTORY, bags.known_types()
+    with open(tmp_path / "b.mcap", "wb") as file:
+        writer = mcap.Writer(file, **options)
+        writer.start("ros2")
+        definition = types.generate_msgdef(kind, ros_version=2)[0].encode()
+        channel = writer.register_channel(
+            "/t", "cdr", writer.register_schema(kind, "ros2msg", definition)
+        )
+        data = bytes(types.serialize_cdr(bags.joint_trajectory(fast), kind))
+        writer.add_message(channel, 5, data + b"spare bytes, as rclpy leaves them", 5)
+        writer.finish()
+    outcome = check(tmp_path / "b.mcap")
+    if "index_types" in options and outcome.code == 2:  # rosbags passes over such chunks
+        assert "lists 1 messages, and 0 were found" in outcome.err
+    else:
+        assert outcome.figures == check(FAST).figures
+
+
 def test_a_topic_can_be_chosen(tmp_path):
     bag = bags.write_bag(tmp_path / "b", records())
     assert [line["allowed"] for line in check(bag, "--topic=arm/joint_trajectory").lines] == [

@@ -173,6 +173,7 @@ def test_untidy_files_give_the_clean_result(load, kind, edit):
         ("gripper", "duty: 0.7", "model: sg91", "line 8: .*did you mean 'sg90'"),
         ("gripper", "duty: 0.7", "duty: 70", "line 8: .*duty: must be at most 1, but is 70"),
         ("gripper", "silicone", "silicon", "line 9: .*did you mean 'silicone'"),
+        ("gripper", "safety_factor: 2", "travel: {servo_deg: [0, 1e-320], gap_mm: [0, 9]}", "same"),
         ("gripper", "safety_factor: 2", "safety_factor: 0.5", "line 10: .*must be at least 1"),
         pytest.param(
             "gripper", "# the default", "#" * limits.PROFILE_BYTES, "limit of 1 MB", id="too large"
