@@ -3,7 +3,7 @@
 
 std_msgs/Header header
 string object_name
-float64 margin               # grip_force / required_grip_force: below 1 the grip is too weak
+float64 margin               # the spare share of the grip: 1 with no load, 0 at the limit, >= -1
 float64 grip_force
 float64 required_grip_force  # safety factor included; infinite if no force holds
 float64 tool_acceleration    # of the grasp frame's origin, without gravity

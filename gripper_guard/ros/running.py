@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import signal
 import sys
+import time
+import traceback
 from collections.abc import Callable, Sequence
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -15,12 +17,14 @@ from rclpy.signals import SignalHandlerOptions
 from gripper_guard.errors import GripperGuardError
 
 BAD_INPUT = 2
+_LONGEST_WIND_DOWN = 2.0  # s
 
 
 def run_node(create: Callable[[], Node], argv: Sequence[str] | None = None) -> int:
     """The body of a node's `main`. Returns the exit code: 2 if the node refused its settings.
 
-    SIGINT and SIGTERM end the spin between callbacks, so `destroy_node` can still use ROS.
+    SIGINT and SIGTERM end the spin between callbacks, so `destroy_node` can still use ROS. A node
+    with a `wind_down` method is first spun until that returns true, to answer its open goals.
     """
     rclpy.init(
         args=list(sys.argv if argv is None else argv),
@@ -40,8 +44,24 @@ def run_node(create: Callable[[], Node], argv: Sequence[str] | None = None) -> i
     executor.add_node(node)
     try:
         while not stop_requests:
-            executor.spin_once(timeout_sec=0.2)  # Python handles signals only between waits
+            _spin_once(node, executor)
+        wind_down = getattr(node, "wind_down", lambda: True)
+        deadline = time.monotonic() + _LONGEST_WIND_DOWN
+        while not wind_down() and time.monotonic() < deadline:
+            _spin_once(node, executor)
     finally:
         node.destroy_node()
         rclpy.shutdown()
     return 0
+
+
+def executor_of(node: Node) -> Executor:
+    assert node.executor is not None, "the node is not being spun"
+    return node.executor
+
+
+def _spin_once(node: Node, executor: SingleThreadedExecutor) -> None:
+    try:
+        executor.spin_once(timeout_sec=0.2)  # Python handles signals only between waits
+    except Exception:  # with an object in hand, a node that limps is better than none
+        node.get_logger().error(traceback.format_exc(), throttle_duration_sec=1.0)

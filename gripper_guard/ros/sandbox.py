@@ -122,10 +122,10 @@ class Processes(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self.started: list[Process] = []
-        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="gripper_guard")))
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="gripper_guard")))
 
     def start(self, *command: str | Path) -> Process:
-        process = Process(list(map(str, command)), self._folder / f"{len(self.started)}.log")
+        process = Process(list(map(str, command)), self.folder / f"{len(self.started)}.log")
         self.callback(process.stop)
         self.started.append(process)
         return process
@@ -136,7 +136,7 @@ class Processes(ExitStack):
         """Run the `main` of a module, such as `gripper_guard.ros.guard.node`."""
         arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
         if parameters:
-            file = self._folder / f"{len(self.started)}.yaml"
+            file = self.folder / f"{len(self.started)}.yaml"
             plain = {
                 name: str(it) if isinstance(it, Path) else it for name, it in parameters.items()
             }

@@ -1,0 +1,35 @@
+"""Passing a held object's name to the gripper, so that it regrips with the right force."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gripper_guard.gate.payload import Held, Jaws, Payload
+from gripper_guard.gate.refusal import Refusal
+
+
+@dataclass
+class Regrip:
+    """One request. It is remembered until the hold ends, so that it is made only once."""
+
+    object_name: str
+    deadline: float
+    refusal: str = ""  # the gripper's reason, if it would not
+
+    def give_up(self) -> None:
+        """Stop holding goals back. They are judged with whatever grip the gripper reports."""
+        self.deadline = 0.0
+
+    def applied_to(self, payload: Payload, jaws: int, now: float) -> Payload:
+        """What counts as held while the gripper has not yet reported the name."""
+        if not (isinstance(payload, Held) or jaws == Jaws.CLOSING):
+            return payload
+        if self.refusal:
+            return Refusal(
+                "object_mismatch",
+                f"the gripper would not regrip what it holds as {self.object_name}: {self.refusal}",
+            )
+        if now < self.deadline:
+            cause = f"the gripper is still regripping {self.object_name}. Wait for it to finish."
+            return Refusal("gripper_closing", cause, patience=float("inf"))
+        return payload

@@ -1,0 +1,108 @@
+"""All that the guard has been told, and snapshots of it to judge by."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gripper_guard.gate.arm import Arm, JointTracker
+from gripper_guard.gate.attachments import Attachments
+from gripper_guard.gate.models import Models
+from gripper_guard.gate.payload import (
+    GripperReport,
+    Held,
+    Jaws,
+    Nothing,
+    Payload,
+    declared,
+    from_gripper,
+    same_payload,
+)
+from gripper_guard.gate.refusal import Refusal
+from gripper_guard.gate.regrip import Regrip
+from gripper_guard.gate.settings import Settings
+
+
+@dataclass(frozen=True)
+class Situation:
+    settings: Settings
+    models: Models
+    payload: Payload
+    arm: Arm
+    controller_reads_velocity: bool = True
+
+    @property
+    def obstacle(self) -> Refusal | None:
+        """What would veto any move at all."""
+        if isinstance(self.payload, Nothing):
+            return None
+        if isinstance(self.payload, Refusal):
+            return self.payload
+        if isinstance(checker := self.models.checker, Refusal):
+            return checker
+        return self.arm.lacks(checker.chain.joint_names)
+
+    def still_holds_in(self, later: Situation) -> bool:
+        """Whether a move that was allowed in this situation may be forwarded in `later`."""
+        if isinstance(later.payload, Nothing):
+            return True
+        if later.models is not self.models or not same_payload(self.payload, later.payload):
+            return False
+        if isinstance(checker := self.models.checker, Refusal) or self.obstacle:
+            return True
+        return not later.obstacle and all(
+            abs(later.arm.positions[name] - self.arm.positions[name])
+            <= self.settings.start_tolerance
+            for name in checker.chain.joint_names
+        )
+
+
+class Knowledge:
+    """Times are seconds on a steady clock."""
+
+    def __init__(self, settings: Settings, models: Models) -> None:
+        self.settings = settings
+        self.models = models
+        self.joints = JointTracker()
+        self.attachments = Attachments()
+        self.gripper: GripperReport | None = None
+        self.regrip: Regrip | None = None
+        self.controller_reads_velocity = True
+        self.move_is_running = False
+
+    def hear_gripper(self, report: GripperReport) -> None:
+        self.gripper = report
+        named = report.state == Jaws.HOLDING and report.object_name
+        if named or report.state not in (Jaws.HOLDING, Jaws.CLOSING):
+            self.regrip = None
+
+    def attach(self, attachments: Attachments) -> None:
+        before, self.attachments = self.attached, attachments
+        if self.attached != before:
+            self.regrip = None
+
+    @property
+    def attached(self) -> list[str]:
+        return self.attachments.on(self.models.gripper_links, self.settings.ignored_ids)
+
+    def begin_regrip(self, now: float) -> Regrip | None:
+        """A request to send, if MoveIt has named an object that the gripper holds without one."""
+        if self.regrip or self.gripper is None or self.gripper.object_name:
+            return None
+        if self.settings.follow_gripper and isinstance(payload := self.payload(now), Held):
+            self.regrip = Regrip(payload.object.name, now + self.settings.regrip_timeout)
+        return self.regrip
+
+    def payload(self, now: float) -> Payload:
+        settings, profiles = self.settings, self.models.profiles
+        if not settings.follow_gripper:
+            return declared(settings.held_object, settings.grip_force, self.attached, profiles)
+        payload = from_gripper(self.gripper, now, settings.gripper_timeout, self.attached, profiles)
+        if self.regrip and self.gripper:
+            return self.regrip.applied_to(payload, self.gripper.state, now)
+        return payload
+
+    def situation(self, now: float) -> Situation:
+        arm = self.joints.arm(now, self.settings.joint_timeout, expect_motion=self.move_is_running)
+        return Situation(
+            self.settings, self.models, self.payload(now), arm, self.controller_reads_velocity
+        )

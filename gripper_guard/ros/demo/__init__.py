@@ -1,0 +1,1 @@
+"""A pick and place that needs no robot: `./run demo`."""

@@ -1,0 +1,157 @@
+"""A simulated arm that tracks exactly what joint_trajectory_controller would command."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from control_msgs.action import FollowJointTrajectory
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.task import Future
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+
+from gripper_guard.errors import InputError, unknown_name
+from gripper_guard.files import shipped
+from gripper_guard.files.urdf import read_urdf
+from gripper_guard.motion.playback import ControllerOptions, Start, controller_spline
+from gripper_guard.motion.robot import MOVING_KINDS, Robot
+from gripper_guard.motion.spline import Spline
+from gripper_guard.parameter import parameter
+from gripper_guard.ros.parameters import NodeParameters
+from gripper_guard.ros.running import executor_of, run_node
+from gripper_guard.ros.trajectories import from_message, seconds
+
+Result: TypeAlias = FollowJointTrajectory.Result
+_FEEDBACK_PERIOD = 0.05  # s
+_ANY_JUMP = ControllerOptions(start_tolerance=np.inf)
+
+
+@dataclass(frozen=True)
+class Settings:
+    urdf_file: str = parameter("", "The robot model. Empty: the example arm.")
+    rate: float = parameter(100.0, "joint_states a second.", low=1, high=1000)
+
+
+@dataclass
+class _Move:
+    handle: Any
+    names: Sequence[str]
+    spline: Spline
+    began: float
+    ended: Future
+    reported: float = 0.0
+
+
+class SimulatedController(Node):
+    """All joints start at zero."""
+
+    def __init__(self) -> None:
+        super().__init__("arm_controller")
+        settings = NodeParameters(self, Settings).values
+        urdf = read_urdf(settings.urdf_file or shipped.path("examples/arm.urdf"))
+        self._robot = Robot.from_urdf(urdf, settings.urdf_file)
+        joints = self._robot.joints.values()
+        self._positions = {
+            it.name: 0.0 for it in joints if it.kind in MOVING_KINDS and not it.mimic
+        }
+        self._velocities = dict(self._positions)
+        self._move: _Move | None = None
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self.create_publisher(String, "robot_description", latched).publish(String(data=urdf))
+        self._joint_states = self.create_publisher(JointState, "joint_states", 10)
+        self.create_timer(1 / settings.rate, self._cycle)
+        self._server = ActionServer(
+            self,
+            FollowJointTrajectory,
+            "~/follow_joint_trajectory",
+            self._execute,
+            goal_callback=self._on_goal,
+            cancel_callback=lambda _handle: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),
+            result_timeout=10,
+        )
+
+    def _spline(self, goal: FollowJointTrajectory.Goal, now: float) -> Spline:
+        trajectory, stamp = from_message(goal.trajectory), seconds(goal.trajectory.header.stamp)
+        for name in set(trajectory.joint_names) - set(self._positions):
+            raise InputError("joint_names", unknown_name("joint", name, self._positions))
+        start = Start(self._positions, self._velocities, stamp and stamp - now, measured=True)
+        continuous = self._robot.continuous_joints
+        return controller_spline(trajectory, start, _ANY_JUMP, continuous).ending_at_rest()
+
+    def _on_goal(self, goal: FollowJointTrajectory.Goal) -> GoalResponse:
+        try:
+            self._spline(goal, self._now())
+        except InputError as error:
+            self.get_logger().error(f"rejected a goal: {error}")
+            return GoalResponse.REJECT
+        return GoalResponse.ACCEPT
+
+    async def _execute(self, handle: Any) -> Result:
+        self._cycle()
+        now, names = self._now(), handle.request.trajectory.joint_names
+        move = _Move(handle, names, self._spline(handle.request, now), now, Future())
+        self._end("preempted")
+        self._move = move
+        ending = await move.ended
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif ending == "preempted":
+            handle.abort()
+            return Result(error_code=Result.INVALID_GOAL, error_string="preempted by a new goal")
+        else:
+            handle.succeed()
+        return Result()
+
+    def _end(self, how: str) -> None:
+        if self._move:
+            self._move.ended.set_result(how)
+            self._move = None
+            executor_of(self).wake()
+
+    def _cycle(self) -> None:
+        now = self.get_clock().now()
+        self._velocities = dict.fromkeys(self._velocities, 0.0)
+        if self._move and self._move.handle.is_cancel_requested:
+            self._end("cancelled")  # a dead stop, as on the real one
+        elif self._move:
+            self._advance(self._move, now)
+        state = JointState(
+            name=list(self._positions),
+            position=list(self._positions.values()),
+            velocity=list(self._velocities.values()),
+        )
+        state.header.stamp = now.to_msg()
+        self._joint_states.publish(state)
+
+    def _advance(self, move: _Move, now: Any) -> None:
+        elapsed = now.nanoseconds / 1e9 - move.began
+        positions, velocities = (it[:, 0].tolist() for it in move.spline.sample(np.r_[elapsed], 1))
+        self._positions.update(zip(move.names, positions))
+        self._velocities.update(zip(move.names, velocities))
+        if elapsed >= move.spline.duration:
+            self._end("arrived")
+        elif elapsed - move.reported >= _FEEDBACK_PERIOD:
+            move.reported = elapsed
+            feedback = FollowJointTrajectory.Feedback(joint_names=move.names)
+            feedback.header.stamp = now.to_msg()
+            for point in (feedback.desired, feedback.actual):
+                point.positions, point.velocities = positions, velocities
+            move.handle.publish_feedback(feedback)
+
+    def _now(self) -> float:
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_node(SimulatedController, argv)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

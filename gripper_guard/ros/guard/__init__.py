@@ -1,0 +1,1 @@
+"""The guard node: ROS plumbing around the policy in `gripper_guard.gate`."""

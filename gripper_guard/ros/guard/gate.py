@@ -1,0 +1,225 @@
+"""The action server that stands between MoveIt and the controller."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from control_msgs.action import FollowJointTrajectory
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.time import Time
+
+from gripper_guard.gate.goals import judge_rest
+from gripper_guard.gate.judgement import failing_closed
+from gripper_guard.gate.payload import same_payload
+from gripper_guard.gate.situation import Situation
+from gripper_guard.gate.stopping import Setpoint, braking_move
+from gripper_guard.msg import Verdict
+from gripper_guard.ros.guard.admission import Admission, Decision, Goal, with_trajectory
+from gripper_guard.ros.guard.controller import Controller
+from gripper_guard.ros.guard.passage import PREEMPTED, Motion, Passage
+from gripper_guard.ros.guard.relay import Outcome, Relay, Result
+from gripper_guard.ros.guard.reporter import Reporter
+from gripper_guard.ros.guard.senses import Senses
+from gripper_guard.ros.guard.waiting import Waiting
+
+ACTION = "~/follow_joint_trajectory"
+_RESULTS_KEPT = 60  # s; rclpy keeps each goal's trajectory for as long
+
+
+class _Server(ActionServer):
+    """rclpy serves requests that came in together in turn, so a goal would hold up a cancel."""
+
+    async def execute(self, taken_data: dict[str, Any]) -> None:
+        if "goal" in taken_data and len(taken_data) > 1:
+            goal = {"goal": taken_data.pop("goal")}
+            self._node.executor.create_task(super().execute, taken_data)
+            taken_data = goal
+        await super().execute(taken_data)
+
+
+class Gate:
+    def __init__(
+        self,
+        node: Node,
+        senses: Senses,
+        controller: Controller,
+        admission: Admission,
+        reporter: Reporter,
+        waiting: Waiting,
+    ) -> None:
+        self._node, self._senses, self._controller = node, senses, controller
+        self._admission, self._reporter, self._waiting = admission, reporter, waiting
+        self._numbers = itertools.count(1)
+        self._arrivals: dict[int, int] = {}  # by id(goal): rclpy gives a new goal no other name
+        self._passages: dict[bytes, Passage] = {}
+        self._newest_forwarded = 0
+        self._closing = False
+        self.server = _Server(
+            node,
+            FollowJointTrajectory,
+            ACTION,
+            self._execute,
+            goal_callback=self._on_goal,
+            handle_accepted_callback=self._on_accepted,
+            cancel_callback=self._on_cancel,
+            callback_group=ReentrantCallbackGroup(),
+            result_timeout=_RESULTS_KEPT,
+        )
+
+    def watch(self, situation: Situation) -> None:
+        """Look after the running moves. Call it often."""
+        for passage in list(self._passages.values()):
+            for relay in passage.relays:
+                relay.watch(situation.settings.controller_timeout)
+            if passage.running and passage.number == self._newest_forwarded:
+                self._recheck(passage, situation)
+
+    def close(self) -> bool:
+        """Answer every open goal. A running move goes on, since a cancel would be a dead stop."""
+        self._closing = True
+        for passage in self._passages.values():
+            rest = " The controller goes on with the move." if passage.running else ""
+            if passage.outcome is None:
+                passage.decided = Outcome.failure(f"the guard is shutting down.{rest}")
+        self._waiting.poll()
+        return not self._passages and not self._arrivals
+
+    async def _on_goal(self, goal: Goal) -> GoalResponse:
+        """MoveIt's deadline starts at the acceptance, and it shows no reason for a rejection."""
+        self._arrivals[id(goal)] = next(self._numbers)
+        try:
+            await self._admission.wait_for_a_clear_view()
+        except Exception:  # the judgement meets the same fault, and reports it to the client
+            self._node.get_logger().error(traceback.format_exc())
+        return GoalResponse.ACCEPT
+
+    async def _on_accepted(self, handle: Any) -> None:
+        passage = Passage(handle, self._arrivals.pop(id(handle.request)))
+        self._passages[_key(handle)] = passage
+        try:
+            if self._senses.knowledge.settings.mode == "advise" and not self._controller.missing:
+                await self._advise(passage)
+            elif not self._closing and (decision := await self._admission.decide(passage)):
+                self._enforce(passage, decision)
+        except Exception as error:
+            self._node.get_logger().error(traceback.format_exc())
+            if passage.relay is None:
+                passage.decided = Outcome.failure(f"VETO the guard failed with {error!r}.")
+        handle.execute()
+
+    async def _execute(self, handle: Any) -> Result:
+        passage = self._passages[_key(handle)]
+        await self._waiting.until(lambda: passage.outcome)
+        assert passage.outcome is not None
+        del self._passages[_key(handle)]
+        return passage.conclude(passage.outcome)
+
+    def _on_cancel(self, handle: Any) -> CancelResponse:
+        passage = self._passages.get(_key(handle))
+        if passage is None:
+            return CancelResponse.REJECT
+        if not passage.cancelled:
+            passage.cancelled = True
+            if passage.relay and not self._brake(passage, passage.relay):
+                passage.relay.cancel()
+        self._waiting.poll()
+        return CancelResponse.ACCEPT
+
+    def _enforce(self, passage: Passage, decision: Decision) -> None:
+        if not decision.passes:
+            passage.decided = Outcome.failure(decision.judgement.message)
+        elif passage.number < self._newest_forwarded:
+            passage.decided = Outcome.failure(PREEMPTED)
+        elif passage.outcome is None:
+            self._forward(passage, decision.goal)
+        self._report(passage, decision)
+
+    async def _advise(self, passage: Passage) -> None:
+        goal, admission = passage.handle.request, self._admission
+        situation, stamp_delay = self._senses.situation(), admission.stamp_delay(goal)
+        self._forward(passage, goal)
+        if decision := await admission.judge(passage, situation, stamp_delay, time.monotonic()):
+            self._report(passage, decision)
+
+    def _report(self, passage: Passage, decision: Decision) -> None:
+        trajectory, situation = decision.trajectory, decision.situation
+        if passage.relay and trajectory:
+            start = situation.arm.start(trajectory.joint_names, decision.stamp_delay)
+            passage.motion = Motion(trajectory, start, situation.payload)
+        self._reporter.report(decision.judgement, Verdict.GATE, forwarded=bool(passage.relay))
+
+    def _forward(self, passage: Passage, goal: Goal) -> None:
+        passage.relay = self._relay(goal, passage.handle.publish_feedback)
+        self._newest_forwarded = passage.number
+        self._admission.override_until = -math.inf
+        self._senses.knowledge.move_is_running = True
+
+    def _relay(self, goal: Goal, on_feedback: Callable[[Any], None]) -> Relay:
+        return Relay(self._controller, goal, self._node.get_clock(), on_feedback, self._on_change)
+
+    def _on_change(self) -> None:
+        """The controller has accepted or ended a goal."""
+        passages = [it for it in self._passages.values() if it.relay]
+        relays = [relay for it in passages for relay in it.relays]
+        newest = max((it.sent for it in relays if it.accepted), default=-math.inf)
+        for relay in relays:
+            if relay.sent < newest:
+                relay.replaced()
+        for passage in passages:
+            if passage.relay and passage.brake and passage.brake.outcome:
+                passage.relay.cancel()  # in case the controller would not take the braking move
+        knowledge = self._senses.knowledge
+        knowledge.move_is_running = any(it.running for it in passages)
+        if not knowledge.move_is_running:
+            self._admission.last_move_ended = time.monotonic()
+        self._waiting.poll()
+
+    def _recheck(self, passage: Passage, situation: Situation) -> None:
+        """It only reports: a cancel would stop the arm dead, with a grip that has just weakened."""
+        motion, relay = passage.motion, passage.relay
+        if not motion or not relay or passage.brake:
+            return
+        if same_payload(motion.payload, situation.payload):
+            return
+        motion.payload = situation.payload
+        rest = partial(judge_rest, motion.trajectory, motion.start, relay.elapsed, situation)
+        report = partial(self._reporter.report, source=Verdict.RECHECK, forwarded=True)
+        job = self._admission.worker.start(partial(failing_closed, rest))
+        job.add_done_callback(lambda done: report(done.result()))
+
+    def _brake(self, passage: Passage, relay: Relay) -> bool:
+        """Whether a braking move has been sent in place of the cancel."""
+        motion, settings = passage.motion, self._senses.knowledge.settings
+        if not (settings.braking_time and settings.mode != "advise" and motion and relay.accepted):
+            return False
+        if not passage.running or passage.number != self._newest_forwarded:
+            return False
+        situation, now = self._senses.situation(), self._node.get_clock().now()
+        setpoint = None
+        if feedback := relay.last_feedback:
+            stamp = Time.from_msg(feedback.header.stamp)
+            positions = dict(zip(feedback.joint_names, feedback.desired.positions))
+            setpoint = Setpoint((now.nanoseconds - stamp.nanoseconds) / 1e9, positions)
+        try:
+            stop = braking_move(motion.trajectory, motion.start, relay.elapsed, setpoint, situation)
+        except Exception:  # a cancel must go through, whatever else fails
+            self._node.get_logger().error(traceback.format_exc())
+            return False
+        if stop is None:
+            return False
+        goal = with_trajectory(passage.handle.request, stop)
+        goal.trajectory.header.stamp = now.to_msg()  # so that the controller joins it in step
+        passage.brake = self._relay(goal, passage.handle.publish_feedback)
+        return True
+
+
+def _key(handle: Any) -> bytes:
+    return bytes(handle.goal_id.uuid)
