@@ -20,6 +20,7 @@ Row = tuple[int, list[str]]  # the line, and its cells
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 50
+_COMMENT = re.compile(r"#(?:[-+.\s0-9]|$)")  # not a spreadsheet's #N/A or #VALUE!
 _STARTS_AS_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?[0-9]")
 _DECIMAL_COMMA = re.compile(r"[-+\N{MINUS SIGN}]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _DECIMAL_POINT = re.compile(r"[-+\N{MINUS SIGN}]?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?")
@@ -36,6 +37,11 @@ class Table:
 
     def has(self, column: str) -> bool:
         return any(name.casefold() == column.casefold() for name in self.columns)
+
+    def has_numbers(self, column: str) -> bool:
+        """False for a column of remarks."""
+        index = self._index(column)
+        return any(_STARTS_AS_NUMBER.match(cells[index]) for _, cells in self.rows)
 
     def cells(self, column: str) -> list[Node]:
         index = self._index(column)
@@ -89,7 +95,7 @@ def read_table(path: FilePath, header_has: Collection[str]) -> Table:
 
     rows = []
     for line, cells in _rows(text, delimiter, source):
-        if line <= header_line or cells[0].startswith("#"):
+        if line <= header_line or _COMMENT.match(cells[0]):
             continue
         kept = [cells[index] for index in named if index < len(cells)]
         if len(kept) < len(named) or sum(map(bool, cells)) > sum(map(bool, kept)):
@@ -118,7 +124,7 @@ def _find_header(text: str, source: str, names: Collection[str]) -> tuple[str, R
         if header:
             found.append((delimiter, header))
     if not found:
-        raise InputError(source, f"has no header row with a column named {' or '.join(names)}")
+        raise InputError(source, f"has no header row that names one of: {', '.join(names)}")
     # With one column any delimiter fits; a comma would then split its decimal commas.
     return max(found, key=lambda option: (option[1][0], len(option[1][1]), option[0] != ","))
 

@@ -109,7 +109,7 @@ def _bag_moves(path: FilePath, topic: str | None) -> Iterator[StoredMove | Input
 def _table_move(path: FilePath) -> StoredMove:
     table = read_table(path, _TIME_COLUMNS)
     time_column = next(name for name in table.columns if name.casefold() in _TIME_COLUMNS)
-    joints = [name for name in table.columns if name != time_column]
+    joints = [name for name in table.columns if name != time_column and table.has_numbers(name)]
     times = np.array(table.numbers(time_column))
     if times[0] > MAX_DURATION:  # a clock's readings
         times -= times[0]

@@ -20,7 +20,12 @@ Tags = Mapping[str, Callable[[Node], object]]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PLAIN_TAG = re.compile(r"!|tag:yaml\.org,2002:(?:str|int|float|bool|seq|map)")
-_TAB_INDENT = re.compile(r"^ *\t[ \t]*[^\s#]", re.MULTILINE)
+# The parser stumbles over these some way further on, and in words that do not help.
+_USUAL_SLIPS = {
+    r"^ *\t[ \t]*[^\s#]": "indented with a tab; use spaces",
+    r"^(?: *|[^#\n]*:)\xa0": "has a no-break space, as web pages give; type a plain one",
+    r"^```": "starts with ```, which belongs to the page that this was copied from",
+}
 _MERGE = "<<"
 
 
@@ -51,9 +56,10 @@ def _syntax_error(error: Exception, text: str, source: str) -> InputError:
     mark = getattr(error, "problem_mark", None)
     if mark is None:
         return InputError(source, f"not valid YAML: {str(error).splitlines()[0]}")
-    tab = _TAB_INDENT.search(text)
-    if tab and (tab_line := text.count("\n", 0, tab.start())) <= mark.line:
-        return InputError(f"{source}, line {tab_line + 1}", "indented with a tab; use spaces")
+    for pattern, cause in _USUAL_SLIPS.items():
+        slip = re.search(pattern, text, re.MULTILINE)
+        if slip and (line := text.count("\n", 0, slip.start())) <= mark.line:
+            return InputError(f"{source}, line {line + 1}", cause)
     cause = f"not valid YAML: {getattr(error, 'problem', '')}"
     if (opened := getattr(error, "context_mark", None)) and opened.line != mark.line:
         cause += f" ({getattr(error, 'context', '')} that starts on line {opened.line + 1})"

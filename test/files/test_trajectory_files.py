@@ -67,6 +67,7 @@ def saved(tmp_path):
         ("t.yaml", "{joint_names: [a, on], points: [{positions: [0, .00001], time_from_start: {}},"
                    "{positions: [.5, -10], time_from_start: 1.25}]}"),
         ("t.csv", "time,a,on\n0,0,1e-5\n1.25,0.5,-10\n"),
+        ("t.csv", "time,a,on,remarks\n0,0,1e-5,\n1.25,0.5,-10,checked\n"),
         ("t.tsv", "My move\n\na\tTime (s)\ton\n0\t0\t0,00001\n\n0,5\t1,25\t-10\n"),
         ("t.csv", "t;a;on\n1700000000;0;1e-5\n1700000001.25;0.5;-10\n"),
     ],

@@ -64,6 +64,8 @@ def test_what_is_not_plainly_a_number_is_named(typed, cause):
         ("a: 1\nb: 2\na: 3\n", "line 3: the key 'a' is given twice, first on line 1"),
         ("a:\n\tb: 1\n", "line 2: indented with a tab"),
         ("a: 1\n\tb: 1\n", "line 2: indented with a tab"),
+        ("a:\xa01\nb: 2\n", "line 1: has a no-break space"),
+        ("```yaml\na: 1\n```\n", "line 1: starts with ```"),
         ("a: {b: 0,6, c: 1}\n", "line 1: a decimal comma"),
         ("a: [1, 2\nb: 3\n", "line 2: not valid YAML.*starts on line 1"),
         ("a: !!python/object/apply:os.getcwd []\n", "line 1: the tag .* is not supported"),
