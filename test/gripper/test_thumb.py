@@ -64,3 +64,12 @@ def test_impossible_jaws_name_their_key(entry, key):
     with pytest.raises(InputError) as error:
         thumb.from_profile(entry)
     assert error.value.place == key
+
+
+@pytest.mark.parametrize(
+    ("swing", "measured_mm"),
+    [(0, 15.8), (0.25, 36.2), (0.5, 56.1), (0.75, 74.3), (1.0, 89.6), (1.1, 94.7), (1.5, 108.0)],
+)
+def test_the_stock_figures_give_the_opening_measured_on_its_meshes(swing, measured_mm):
+    tip = STOCK.fixed_offset + 0.081 * math.sin(swing) - STOCK.thumb_offset * math.cos(swing)
+    assert tip * 1000 == pytest.approx(measured_mm, abs=0.11)

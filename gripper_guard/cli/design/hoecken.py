@@ -7,6 +7,7 @@ import argparse
 import numpy as np
 
 from gripper_guard.cli.design.options import add_output_arguments, add_tool_link_argument
+from gripper_guard.cli.options import number
 from gripper_guard.design.hoecken import report
 from gripper_guard.design.hoecken.hand import Hand
 from gripper_guard.design.hoecken.plots import hand_figure
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, meaning in NUMBERS.items():
         hand.add_argument(
             "--" + name.replace("_", "-"),
-            type=float,
+            type=number,
             default=getattr(Hand, name),
             metavar="X",
             help=f"{meaning} (default %(default)g)",
@@ -46,18 +47,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pose = parser.add_argument_group("the pose whose contact forces are given")
     pose.add_argument(
         "--pose-deg",
-        type=float,
+        type=number,
         nargs=3,
         default=[10, 30, 50],
         metavar=("Q1", "Q2", "Q3"),
         help="each phalanx's angle from the palm's normal (default 10 30 50)",
     )
     pose.add_argument(
-        "--push-mm", type=float, default=10, metavar="X", help="of the tip's block (default 10)"
+        "--push-mm", type=number, default=10, metavar="X", help="of the tip's block (default 10)"
     )
     held = parser.add_argument_group("the object")
     which = held.add_mutually_exclusive_group()
-    which.add_argument("--width-mm", type=float, metavar="X", help="judge its size alone")
+    which.add_argument("--width-mm", type=number, metavar="X", help="judge its size alone")
     which.add_argument("--object", metavar="NAME", help="judge its weight and strength too")
     held.add_argument("--objects", metavar="FILE", help="(default: the starter library)")
     held.add_argument("--round", action="store_true", help="a ball or a cylinder, to be wrapped")

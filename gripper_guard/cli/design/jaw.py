@@ -8,6 +8,7 @@ from dataclasses import fields
 from typing import Any
 
 from gripper_guard.cli.design.options import add_output_arguments, add_tool_link_argument
+from gripper_guard.cli.options import number
 from gripper_guard.design.jaw.parts import build_parts
 from gripper_guard.design.jaw.pictures import draw_jaw
 from gripper_guard.design.jaw.plan import PAD_TYPES, JawPlan
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default = getattr(JawPlan, name)
         parser.add_argument(
             "--" + name.replace("_", "-"),
-            type=float,
+            type=number,
             default=default,
             metavar=name.rpartition("_")[2].upper(),
             help=meaning if default is None else f"{meaning} (default {default:g})",

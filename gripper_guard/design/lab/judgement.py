@@ -51,9 +51,7 @@ class Judgement:
         if round(steps, 9) > len(reachable) - 1:
             verdict = _no_setting(verdict, "the jaws do not open that wide, or close that far.")
         elif verdict.allowed and not len(working):
-            verdict = _no_setting(
-                verdict, "this closure would hold, but it lies between two steps."
-            )
+            verdict = _no_setting(verdict, "this closure holds, but lies between two steps.")
 
         at_rest = Load.steady(np.array([[0.0], [0.0], [-bench.gravity]]))
         need_still = float(bench.contacts.demand(at_rest).grip[0])

@@ -18,7 +18,8 @@ from gripper_guard.gripper.mechanisms import Linkage
 from gripper_guard.span import Span
 
 CRANK, PIVOT, ROD = 2.0, 3.0, 12.0  # in units
-CRANK_RANGE_DEG = Span(-45, 225)  # nearer to a dead point, the force grows without bound
+# Nearer to a dead point the path bends, and the lever changes too much within one squeeze.
+CRANK_RANGE_DEG = Span(-25, 205)
 PHALANGES = (7.2, 4.8)  # the two nearest the palm, in units
 # With no contact pulling, none of a wrapped finger's presses harder than this many pinch forces.
 ENVELOPE_GAIN = 2 * (1 + PHALANGES[1] / PHALANGES[0])
