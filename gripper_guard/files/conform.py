@@ -27,6 +27,7 @@ _DEMANDS = {
     "maxItems": "takes at most {} values (a decimal comma would count as two)",
     "minProperties": "must not be empty",
     "minLength": "must not be empty",
+    "maxLength": "is longer than the limit of {} characters",
 }
 
 

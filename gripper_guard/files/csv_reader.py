@@ -87,6 +87,8 @@ def read_table(path: FilePath, header_has: Collection[str]) -> Table:
     # A spreadsheet may add columns with no name and no content, on either side.
     named = [index for index, name in enumerate(header) if name]
     columns = [header[index] for index in named]
+    if len(header) > limits.COLUMNS:
+        raise InputError(source, f"more columns than the limit of {limits.COLUMNS}")
     seen: set[str] = set()
     for name in columns:
         if name.casefold() in seen:
@@ -97,6 +99,9 @@ def read_table(path: FilePath, header_has: Collection[str]) -> Table:
     for line, cells in _rows(text, delimiter, source):
         if line <= header_line or _COMMENT.match(cells[0]):
             continue
+        if any("\n" in cell for cell in cells):
+            cause = "a quoted cell runs over several lines up to here, and may hide rows"
+            raise InputError(f"{source}, line {line}", cause)
         kept = [cells[index] for index in named if index < len(cells)]
         if len(kept) < len(named) or sum(map(bool, cells)) > sum(map(bool, kept)):
             count = f"{sum(map(bool, cells))} values under {len(columns)} column names"
@@ -114,7 +119,7 @@ def _find_header(text: str, source: str, names: Collection[str]) -> tuple[str, R
     found: list[tuple[str, Row]] = []
     for delimiter in _DELIMITERS:
         header = None
-        rows = _rows(text, delimiter, source, strict=False)
+        rows = _rows(text[: limits.MEGABYTE], delimiter, source, strict=False)
         for line, cells in itertools.islice(rows, _MOST_TITLE_ROWS):
             cells[0] = cells[0].lstrip("# ")  # as numpy.savetxt writes a header
             if wanted.intersection(cell.casefold() for cell in cells):

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gripper_guard.arrays import Array
-from gripper_guard.errors import InputError
 from gripper_guard.files import figures
 from gripper_guard.files.atomic import write_atomically
 from gripper_guard.grasp.drop import Explanation
@@ -19,7 +17,6 @@ from gripper_guard.grasp.trace import Trace
 from gripper_guard.grasp.verdict import Verdict
 
 MOST_DROPS = 4
-_FILE_TYPES = ("png", "svg", "pdf")
 _HIGHEST = 1e9  # N; absurd input may need more than an axis can be scaled to
 
 
@@ -28,9 +25,7 @@ class PlotFile:
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._file_type = Path(path).suffix.lower().lstrip(".")
-        if self._file_type not in _FILE_TYPES:
-            raise InputError(path, f"a plot's name must end in .{', .'.join(_FILE_TYPES)}")
+        self._file_type = figures.picture_type(path)
         self._figure = figures.new_figure(9, 6.5)
 
     def draw_move(self, trace: Trace, verdict: Verdict, place: str) -> None:
@@ -60,7 +55,7 @@ class PlotFile:
             bare = needed / contacts.gripper.safety_factor
             axes.plot(times, bare, color=figures.SKY, label="without it")
             title = f"{contacts.object.name} at {time:.2f} s: {drop.cause.replace('_', ' ')}"
-            axes.set_title(_literal(title), loc="left", fontsize=10)
+            axes.set_title(figures.as_plain_text(title), loc="left", fontsize=10)
             axes.set_xlabel("time from the drop (s)")
         self._save(place)
 
@@ -70,13 +65,10 @@ class PlotFile:
             axes.margins(x=0.01)
             axes.legend(loc="upper center", ncol=5, fontsize="small", frameon=False)
         lines = (textwrap.fill(line.strip(), 110, max_lines=3) for line in title.splitlines())
-        self._figure.suptitle(_literal("\n".join(lines)), x=0.01, ha="left", fontsize=10)
+        self._figure.suptitle(
+            figures.as_plain_text("\n".join(lines)), x=0.01, ha="left", fontsize=10
+        )
         write_atomically(self._path, figures.picture_bytes(self._figure, self._file_type))
-
-
-def _literal(text: str) -> str:
-    """Between two dollar signs, matplotlib would read a user's name as mathematics."""
-    return text.replace("$", r"\$")
 
 
 def _draw_slip(axes: Any, times: Array, needed: Array, grips: Array) -> None:

@@ -7,6 +7,7 @@ URDF_BYTES = 16 * MEGABYTE
 DATA_BYTES = 32 * MEGABYTE  # a trajectory, a table, or one message of a bag
 CHUNK_BYTES = 128 * MEGABYTE  # of an MCAP file, unpacked
 
+COLUMNS = 1_000
 NESTING = 32
 ALIASES = 1_000
 VALUES = 1_500_000  # in one file, counting what its aliases stand for

@@ -129,7 +129,7 @@ def object_schema() -> Schema:
         ids={
             "description": "MoveIt object ids that mean this object; * and ? are wildcards.",
             "type": "array",
-            "items": {"type": "string", "minLength": 1},
+            "items": {"type": "string", "minLength": 1, "maxLength": 200},
         },
         source=_SOURCE,
     )

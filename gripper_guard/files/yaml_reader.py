@@ -128,7 +128,7 @@ class _TreeBuilder:
 
     def _mapping(self, depth: int, inline: bool) -> LinedDict:
         entries = LinedDict()
-        bases: list[Any] = []
+        merges = False
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be plain text")
@@ -139,13 +139,15 @@ class _TreeBuilder:
             if key in entries:
                 first = entries.lines[key]
                 raise self._error(event, f"the key {key!r} is given twice, first on line {first}")
-            if key == _MERGE and not event.style:
-                bases += value if isinstance(value, list) else [value]
-                if not all(isinstance(base, LinedDict) for base in bases):
-                    raise self._error(event, f"{_MERGE} needs keys with values to merge")
-            else:
-                entries[key], entries.lines[key] = value, _line(event)
-        for base in bases:
+            entries[key], entries.lines[key] = value, _line(event)
+            merges |= key == _MERGE and not event.style
+        return self._merged(entries) if merges else entries
+
+    def _merged(self, entries: LinedDict) -> LinedDict:
+        bases, line = entries.pop(_MERGE), entries.lines.pop(_MERGE)
+        for base in bases if isinstance(bases, list) else [bases]:
+            if not isinstance(base, LinedDict):
+                raise InputError(f"{self._source}, line {line}", f"{_MERGE} needs keys to merge")
             for key in [key for key in base if key not in entries]:
                 entries[key], entries.lines[key] = base[key], base.lines[key]
         return entries

@@ -53,6 +53,8 @@ def test_a_single_column_keeps_its_decimal_commas(table):
         ("time,elbwo\n0,1\n", "unknown column 'elbow' .did you mean 'elbwo'"),
         ("0,1\n1,2\n", "no header row that names one of: time"),
         ("time,elbow\n", "no rows"),
+        ('time,elbow,note\n0,1,"oops\n1,2,\n', "line 3: a quoted cell runs over several lines"),
+        pytest.param("time" + ",x" * limits.COLUMNS, "more columns than the limit", id="wide"),
         ("elbow,time\n1,0\n#N/A,1\n", "line 3: column elbow: '#N/A' is not a number"),
         pytest.param('time,elbow\n0,"' + "1" * 200_000, "line 2: not valid CSV", id="open quote"),
         pytest.param("time,elbow\n" + "0,1\n" * limits.VALUES, "more values than", id="huge"),

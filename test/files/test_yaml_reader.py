@@ -71,6 +71,7 @@ def test_what_is_not_plainly_a_number_is_named(typed, cause):
         ("a: !!python/object/apply:os.getcwd []\n", "line 1: the tag .* is not supported"),
         ("ids: [*egg]\n", "quote text that starts"),
         ("&a [*a]\n", "no finished anchor"),
+        ("a: {<<: [1]}\n", "needs keys to merge"),
         ("[1]: 2\n", "a key must be plain text"),
         ("a: \x07\n", "not valid YAML"),
         ("# nothing\n---\n", "is empty"),

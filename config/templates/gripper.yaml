@@ -1,0 +1,17 @@
+# yaml-language-server: $$schema=../../schemas/gripper.schema.json
+#
+# Every figure here is a placeholder. No verdict means anything until you have replaced them.
+format: 1
+gripper:
+  tool_link: $tool_link  # the link that carries the gripper
+  grasp_frame: {xyz_mm: [0, 0, 100], rpy_deg: [0, 0, 0]}
+  jaws: symmetric  # or one_fixed, with the fixed jaw at -y
+  # A gripper that is told a force is {type: force, min_N: 20, max_N: 70}, with no finger or servo.
+  mechanism: {type: lever, lever_mm: 30}
+  finger: {type: linear, stiffness_N_per_mm: 1}
+  # A known servo is {model: NAME}: $servo_models.
+  servo: {stall_torque_Nm: 0.9, duty: 0.7, step_deg: 1}
+  contact: {sensed: true, trip_mm: [0, 1]}  # sensed is false if nothing feels the object
+  pad: {radius_mm: 5}  # add `material: silicone` to use the objects' friction on silicone
+  safety_factor: 2
+  source: placeholder

@@ -1,0 +1,59 @@
+"""gripper-guard init: starter profiles and settings for a robot."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import shlex
+from pathlib import Path
+
+from gripper_guard.cli.design.options import add_output_arguments
+from gripper_guard.cli.options import placed
+from gripper_guard.drivers.registry import DRIVERS
+from gripper_guard.errors import InputError
+from gripper_guard.files import starter
+from gripper_guard.files.output import OutputFolder
+from gripper_guard.files.tool_link import tool_link_candidates
+from gripper_guard.files.urdf import load_robot
+
+_MARK = re.compile(r"^ *# (?:MEASURE|CHECK):", re.MULTILINE)
+_LAUNCH = {
+    "gripper_file": "gripper.yaml",
+    "objects_file": "objects.yaml",
+    "params_file": "nodes.yaml",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    robot = parser.add_mutually_exclusive_group(required=True)
+    robot.add_argument("--urdf", metavar="FILE", help="your robot, with any xacro expanded")
+    robot.add_argument("--preset", choices=starter.preset_names(), help="a robot that we know")
+    parser.add_argument("--tool-link", metavar="LINK", help="with --urdf: in place of our guess")
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.preset and args.tool_link:
+        raise InputError("--tool-link", "goes with --urdf; a preset names its own")
+    files = starter.from_preset(args.preset) if args.preset else _from_urdf(args)
+    for path, text in zip(OutputFolder(args.output, force=args.force).write(files), files.values()):
+        marks = len(_MARK.findall(text))
+        print(f"Wrote {path}" + (f": {marks} places are marked MEASURE or CHECK" if marks else ""))
+    folder = Path(args.output).absolute()
+    arguments = shlex.join(f"{name}:={folder / file}" for name, file in _LAUNCH.items())
+    print(
+        "Settle each marked value, and put moveit_controllers.yaml into MoveIt's configuration.\n"
+        f"Then: ros2 launch gripper_guard gripper_guard.launch.py {arguments}"
+    )
+    return 0
+
+
+def _from_urdf(args: argparse.Namespace) -> dict[str, str]:
+    robot = load_robot(args.urdf)
+    with placed(args.urdf):
+        tool_link, *others = [args.tool_link] if args.tool_link else tool_link_candidates(robot)
+        files = starter.from_robot(robot, tool_link, sorted(set(DRIVERS) - {"controller", "sim"}))
+    if not args.tool_link:
+        rivals = f" Also at the arm's end: {', '.join(others[:8])}." if others else ""
+        print(f"Proposed tool link: {tool_link} (change it with --tool-link).{rivals}")
+    return files

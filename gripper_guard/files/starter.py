@@ -1,0 +1,65 @@
+"""The files that a new user starts from: a preset's, or the templates filled in from a URDF."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from string import Template
+
+from gripper_guard.files import schemas, shipped
+from gripper_guard.files.tool_link import jaw_joint
+from gripper_guard.files.yaml_writer import inline
+from gripper_guard.gripper.servo import MODELS
+from gripper_guard.motion.chain import Chain
+from gripper_guard.motion.robot import Robot
+
+_ROBOT_FILES = ("gripper.yaml", "nodes.yaml", "moveit_controllers.yaml")
+_HOW_TO_MEASURE = {
+    "grasp_frame": "from tool_link to midway between the pads; +y closes, +z points to the tips.",
+    "mechanism": "gripper-guard calibrate jaws; or, if it is told a force, squeeze a scale.",
+    "finger": "gripper-guard calibrate finger",
+    "servo": "or take the data sheet's figures, at your supply's voltage.",
+    "contact": "gripper-guard calibrate switch, if there is a switch.",
+    "pad": "the radius of the mark that an inked pad leaves on the object.",
+}
+
+
+def preset_names() -> list[str]:
+    return sorted(folder.name for folder in shipped.path("presets").iterdir() if folder.is_dir())
+
+
+def from_preset(name: str) -> dict[str, str]:
+    """Each file's text, by its name."""
+    return _completed({file: _shipped("presets", name, file) for file in _ROBOT_FILES})
+
+
+def from_robot(robot: Robot, tool_link: str, drivers: Iterable[str]) -> dict[str, str]:
+    values = {
+        "tool_link": inline(tool_link),
+        "arm_joints": inline(list(Chain(robot, tool_link).joint_names)),
+        "jaw_joint": inline(jaw_joint(robot, tool_link) or "gripper_joint"),
+        "servo_models": ", ".join(MODELS),
+        "drivers": ", ".join(drivers),
+    }
+    templates = {file: Template(_shipped("templates", file)) for file in _ROBOT_FILES}
+    return _completed({file: template.substitute(values) for file, template in templates.items()})
+
+
+def _completed(files: Mapping[str, str]) -> dict[str, str]:
+    """With the objects, the marks, and a copy of the schemas for the user's editor."""
+    gripper = files["gripper.yaml"].replace("../../schemas/", "schemas/", 1)
+    for key, how in _HOW_TO_MEASURE.items():
+        gripper = re.sub(rf"^(?=  {key}:)", f"  # MEASURE: {how}\n", gripper, flags=re.MULTILINE)
+    own_object = _shipped("templates", "object.yaml")
+    return {
+        **files,
+        "gripper.yaml": gripper,
+        "objects.yaml": _shipped("objects.yaml").replace(
+            "\nobjects:\n", f"\nobjects:\n{own_object}"
+        ),
+        **{f"schemas/{name}": text for name, text in schemas.published().items()},
+    }
+
+
+def _shipped(*parts: str) -> str:
+    return shipped.path(*parts).read_text(encoding="utf-8")
