@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -55,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="gripper-guard", description="Keep a robot arm from dropping or crushing its load."
     )
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a user's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _add_commands(parser, "gripper_guard.cli", COMMANDS, words)
         args = parser.parse_args(words)

@@ -38,7 +38,7 @@ class ServoSqueeze:
     """A position servo on an object of `width` (m) that gives way by `compliance` (m/N).
 
     Steps count from the first commanded position at which contact is sensed or, where none is
-    sensed, at which the gap is no more than the object's greatest width.
+    sensed, at which the gap is no more than the object's least width.
     """
 
     def __init__(self, gripper: Gripper, width: Span, compliance: float = 0.0) -> None:

@@ -15,6 +15,7 @@ from gripper_guard.errors import InputError, unknown_name
 MAX_URDF_JOINTS = 2000
 MAX_XML_DEPTH = 100
 MAX_XML_ELEMENTS = 200_000
+_LARGEST_NUMBER = 1e6
 MOVING_KINDS = ("revolute", "continuous", "prismatic")
 _KINDS = (*MOVING_KINDS, "fixed", "floating", "planar")
 _EXPAND_XACRO = "this is a xacro file, not a URDF. Expand it first: xacro FILE > robot.urdf"
@@ -205,8 +206,8 @@ def _numbers(element: Element | None, key: str, default: str, place: str) -> lis
         numbers = [float(word) for word in text.split()]
     except ValueError:
         numbers = []
-    if len(numbers) != count or not all(map(math.isfinite, numbers)):
+    if len(numbers) != count or not all(abs(number) <= _LARGEST_NUMBER for number in numbers):
         raise InputError(
-            place, f'{key}="{text}" must be {count} finite number(s), as in "{default}"'
+            place, f'{key}="{text}" must be {count} number(s) below a million, as in "{default}"'
         )
     return numbers
