@@ -8,14 +8,14 @@ gripper:
   grasp_frame: {xyz_mm: [-15, 0, 2], rpy_deg: [0, 0, 90]}
   jaws: one_fixed
   mechanism: {type: thumb}  # its defaults are this jaw's
-  # Estimate. The servo's own position loop, at 3 N/mm, is the softer spring.
+  # MEASURE: with `gripper-guard calibrate`. The servo's position loop, at 3 N/mm, is softer.
   finger: {type: linear, stiffness_N_per_mm: [10, 40]}
   # The 12 V servo is sts3215_12v. LeRobot lowers the servo's overload threshold to 25%, and a
   # hold above that may fall back to 20% after 2 s: on an arm that has run it, add `duty: 0.24`.
   # There is no switch: contact is sensed when the servo is held back, so its play is taken up.
   servo: {model: sts3215, backlash_deg: 0}
   contact: {trip_mm: [0, 0.9]}  # the node's position_tolerance of 0.01 rad, at the pads
-  # Estimate. Bare pads are too slippery for an egg: cover them, then write `material: silicone`.
+  # MEASURE: the radius of the patch that touches. Bare pads are too slippery for an egg.
   pad: {material: pla, radius_mm: 5}
   safety_factor: 2
   source: >-

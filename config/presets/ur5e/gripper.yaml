@@ -5,14 +5,15 @@ format: 1
 gripper:
   tool_link: tool0
   # As robotiq_description mounts it: 11 mm out and not turned, so that it closes along x of tool0.
-  # Check yours, and add its turn to the 90. The pads move out by 13 mm as they close.
+  # MEASURE: your mount's turn, and add it to the 90. The pads move out by 13 mm as they close.
   grasp_frame: {xyz_mm: [0, 0, 150], rpy_deg: [0, 0, 90]}
   jaws: symmetric
   # The gripper gives 20 to 235 N, but robotiq_driver spreads an effort of 0 to 235 over that, so a
   # small effort gives more than it says. With controller_effort_per_newton, the force is within
   # 28% of the command from 40 to 200 N. The rest of the tolerance is an estimate.
   mechanism: {type: force, min_N: 40, max_N: 200, tolerance: 0.4}
-  pad: {material: silicone, radius_mm: 10}  # the pad is 22 mm wide; a curved face touches less
+  # MEASURE: the radius of the patch that touches. The pad is 22 mm wide; a ball touches less.
+  pad: {material: silicone, radius_mm: 10}
   safety_factor: 2
   source: >-
     mount and driver from github.com/PickNikRobotics/ros2_robotiq_gripper (3b6cf8f); force from

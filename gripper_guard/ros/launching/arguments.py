@@ -1,0 +1,150 @@
+"""The launch arguments, and the nodes that they describe. An empty argument is one not given."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gripper_guard.drivers.interface import CommonSettings
+from gripper_guard.drivers.registry import DRIVERS
+from gripper_guard.errors import GripperGuardError, InputError, unknown_name
+from gripper_guard.files import shipped
+from gripper_guard.files.node import Node
+from gripper_guard.files.profiles import load_gripper, load_objects
+from gripper_guard.files.urdf import load_robot
+from gripper_guard.gate.settings import Settings as GuardSettings
+from gripper_guard.holding.options import HoldOptions
+from gripper_guard.parameter import Parameter, parameter, parameters_of
+from gripper_guard.ros.gripper.node import Settings as GripperSettings
+from gripper_guard.ros.launching.parameter_files import read_parameters, typed
+
+PRESETS = sorted(folder.name for folder in shipped.path("presets").iterdir() if folder.is_dir())
+
+
+@dataclass(frozen=True)
+class _AnyNode:
+    use_sim_time: bool = parameter(False, "Take the time from /clock.")
+
+
+PARAMETERS = {
+    "guard": {**parameters_of(_AnyNode), **parameters_of(GuardSettings)},
+    "gripper": {
+        **parameters_of(_AnyNode),
+        **parameters_of(GripperSettings),
+        **parameters_of(HoldOptions),
+        **parameters_of(CommonSettings),
+        **{
+            f"{name}_{field}": declared
+            for name, driver in DRIVERS.items()
+            for field, declared in parameters_of(driver.Settings).items()
+        },
+    },
+}
+
+# The parameters that are arguments too. All the others are set in params_file.
+_BOTH = ("use_sim_time", "gripper_file", "objects_file")
+_AS_ARGUMENTS = {
+    "guard": (
+        *_BOTH,
+        *("urdf_file", "controller_action", "mode", "follow_gripper", "held_object", "grip_force"),
+    ),
+    "gripper": (*_BOTH, "driver", "expected_object", "sim_object_width"),
+}
+_TOPICS = {"guard": ("joint_states", "robot_description"), "gripper": ("joint_states",)}
+_LOADERS = {"gripper_file": load_gripper, "objects_file": load_objects, "urdf_file": load_robot}
+_ROS_NAME = re.compile(r"/|/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class NodePlan:
+    name: str  # of the node and of its executable
+    namespace: str
+    parameters: dict[str, Any]
+    remappings: list[tuple[str, str]]
+
+
+def describe_arguments(nodes: Collection[str]) -> dict[str, str]:
+    """By name, what each argument of a launch file for these nodes means."""
+    described = {
+        "namespace": "The nodes' namespace: that of their arm's MoveIt.",
+        "preset": f"A robot whose gripper profile and parameters to use: {', '.join(PRESETS)}.",
+        "params_file": "A ROS parameter file. It overrides the preset; arguments override both.",
+    }
+    for node in nodes:
+        for name in _AS_ARGUMENTS[node]:
+            declared = PARAMETERS[node][name]
+            limits = f" It is {declared.constraint}." if declared.constraint else ""
+            default = f" The node's default: {declared.default}." if declared.default != "" else ""
+            described.setdefault(name, declared.description + limits + default)
+        for topic in _TOPICS[node]:
+            described[f"{topic}_topic"] = f"The topic to use in place of {topic}."
+    return described
+
+
+def plan_node(node: str, arguments: Mapping[str, str], outer_namespace: str = "/") -> NodePlan:
+    """Raises InputError, naming the argument or the file, for all that would fail later."""
+    given = {name: text for name, text in arguments.items() if text}
+    namespace = full_namespace(given, outer_namespace)
+    full_name = posixpath.join(namespace, node)
+    known, parameters = PARAMETERS[node], {}
+    if preset := given.get("preset"):
+        if preset not in PRESETS:
+            raise InputError("launch argument preset", unknown_name("preset", preset, PRESETS))
+        parameters["gripper_file"] = str(shipped.path("presets", preset, "gripper.yaml"))
+        parameters |= read_parameters(
+            shipped.path("presets", preset, "nodes.yaml"), full_name, known
+        )
+    if file := given.get("params_file"):
+        parameters |= _params_file(file, full_name, known)
+    for name in given.keys() & _AS_ARGUMENTS[node]:
+        parameters[name] = typed(argument(given, name), known[name])
+    _check_files(node, parameters)
+    topics = [(topic, _ros_name(given, f"{topic}_topic")) for topic in _TOPICS[node]]
+    # ROS cannot tell the type of an empty list, and no list of ours has another default.
+    parameters = {name: value for name, value in parameters.items() if value != ()}
+    return NodePlan(node, namespace, parameters, [pair for pair in topics if pair[1]])
+
+
+def argument(given: Mapping[str, str], name: str) -> Node:
+    return Node(given[name], f"launch argument {name}")
+
+
+def full_namespace(given: Mapping[str, str], outer: str) -> str:
+    """An including file's own `namespace` argument shows through to ours. If that file has pushed
+    it already, it is not meant twice.
+    """
+    own = _ros_name(given, "namespace")
+    repeated = outer.endswith(f"/{own}")
+    return posixpath.normpath(posixpath.join("/", outer, "" if repeated else own))
+
+
+def _ros_name(given: Mapping[str, str], name: str) -> str:
+    text = given.get(name, "")
+    if text and not _ROS_NAME.fullmatch(text):
+        cause = f"{text!r} is not a ROS name: use letters, digits and _, with / between the parts"
+        raise argument(given, name).error(cause)
+    return text
+
+
+def _params_file(file: str, node: str, known: Mapping[str, Parameter]) -> dict[str, Any]:
+    try:
+        return read_parameters(Path(file).expanduser(), node, known)
+    except (GripperGuardError, OSError) as error:
+        raise InputError("launch argument params_file", str(error)) from None
+
+
+def _check_files(node: str, parameters: dict[str, Any]) -> None:
+    simulated = node == "gripper" and parameters.get("driver", "sim") == "sim"
+    if not parameters.get("gripper_file") and not simulated:
+        raise InputError("launch argument gripper_file", "is needed, unless a preset is given")
+    for name, load in _LOADERS.items():
+        if parameters.get(name):
+            parameters[name] = str(Path(parameters[name]).expanduser().absolute())
+            try:
+                load(parameters[name])
+            except (GripperGuardError, OSError) as error:
+                raise InputError(name, str(error)) from None
