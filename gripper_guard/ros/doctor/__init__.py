@@ -1,1 +1,1 @@
-"""Examining a running system: `observe` looks, and `diagnose` says what is wrong."""
+"""What is wrong with a running system, from the ROS graph and the guard's own diagnostics."""

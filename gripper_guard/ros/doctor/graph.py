@@ -12,9 +12,8 @@ _SEND_GOAL = "/_action/send_goal"
 
 
 def node_names(node: Node) -> list[str]:
-    return sorted(
-        posixpath.join(space, name) for name, space in node.get_node_names_and_namespaces()
-    )
+    found = node.get_node_names_and_namespaces()
+    return sorted({posixpath.join(space, name) for name, space in found})
 
 
 def publishers(node: Node, topic: str) -> list[str]:
@@ -34,19 +33,27 @@ def topics_heard(node: Node, other: str) -> dict[str, str]:
     return _endpoints(node.get_subscriber_names_and_types_by_node, other)
 
 
-def actions_among(services: dict[str, str]) -> dict[str, str]:
-    """The actions that these services belong to, with types such as `GripperCommand`."""
-    return {
-        name.removesuffix(_SEND_GOAL): posixpath.basename(kind).removesuffix("_SendGoal")
-        for name, kind in services.items()
-        if name.endswith(_SEND_GOAL)
-    }
+def actions_called(node: Node, other: str) -> dict[str, str]:
+    """Types, such as `GripperCommand`, by name."""
+    return _actions_among(services_called(node, other))
+
+
+def actions_offered(node: Node, other: str) -> dict[str, str]:
+    return _actions_among(services_offered(node, other))
 
 
 def action_clients(node: Node, action: str) -> list[str]:
     """A recorder may listen to an action's status too, but it cannot send a goal."""
     listeners = _owners(node.get_subscriptions_info_by_topic(f"{action}/_action/status"))
-    return [name for name in listeners if action + _SEND_GOAL in services_called(node, name)]
+    return [name for name in listeners if action in actions_called(node, name)]
+
+
+def _actions_among(services: dict[str, str]) -> dict[str, str]:
+    return {
+        name.removesuffix(_SEND_GOAL): posixpath.basename(kind).removesuffix("_SendGoal")
+        for name, kind in services.items()
+        if name.endswith(_SEND_GOAL)
+    }
 
 
 def _owners(endpoints: Iterable[Any]) -> list[str]:

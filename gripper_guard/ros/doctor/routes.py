@@ -16,8 +16,7 @@ _MOVEIT_NODES = ("moveit_simple_controller_manager", "move_group")
 
 
 def moveit_nodes(node: Node) -> list[str]:
-    names = dict.fromkeys(graph.node_names(node))
-    return [name for name in names if posixpath.basename(name) in _MOVEIT_NODES]
+    return [name for name in graph.node_names(node) if posixpath.basename(name) in _MOVEIT_NODES]
 
 
 def routes_around(node: Node, guard: str, controller_action: str) -> list[Finding]:

@@ -71,10 +71,8 @@ class MarkerDisplay:
             subject, before = self._subject, listeners
             listeners = self._publisher.get_subscription_count()
             # A new listener may not yet know of us, and would miss one message: it gets two.
-            due, greeted = (
-                subject != drawn or listeners > before or not greeted,
-                listeners <= before,
-            )
+            due = subject != drawn or listeners > before or not greeted
+            greeted = listeners <= before
             if listeners and due and (_has_content(subject) or _has_content(drawn)):
                 self._publisher.publish(marker_array(self._shapes(subject)))
                 drawn = subject
