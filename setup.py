@@ -9,7 +9,6 @@ ROOT = Path(__file__).parent
 MANIFEST = ElementTree.parse(ROOT / "package.xml")
 EXTRAS = {
     "bags": ["rosbags", "tqdm"],
-    "calibrate": ["ruamel.yaml"],
     "design": ["manifold3d", "matplotlib", "pymoo", "tqdm", "trimesh"],
     "dynamixel": ["dynamixel-sdk"],
     "pi": ["gpiozero", "smbus2"],

@@ -3,7 +3,9 @@
 
 REQUIREMENTS=$ROOT/scripts/requirements
 STAND_INS=$ROOT/scripts/stand_ins
-AVR_PACKAGES=(gcc-avr avr-libc arduino-core-avr arduino-builder simavr libsimavr-dev libelf-dev)
+# To run the firmware in a simulator, and the lab's window without a screen.
+TEST_PACKAGES=(gcc-avr avr-libc arduino-core-avr arduino-builder simavr libsimavr-dev libelf-dev
+  python3-tk xdotool xvfb)
 
 ros_is_sourced() { [[ -n ${ROS_DISTRO:-} && -n ${AMENT_PREFIX_PATH:-} ]]; }
 
@@ -45,9 +47,9 @@ apt_install() {
 
 install_or_stop() { apt_install "$@" || die "Please install these, then run this again: $*"; }
 
-install_avr_tools() {
-  apt_install "${AVR_PACKAGES[@]}" ||
-    say "The firmware's tests will be skipped. They need: ${AVR_PACKAGES[*]}"
+install_test_packages() {
+  apt_install "${TEST_PACKAGES[@]}" ||
+    say "Some tests will be skipped. They need: ${TEST_PACKAGES[*]}"
 }
 
 python_can_build() {
@@ -134,7 +136,14 @@ build_package() {
   mkdir -p "$source"
   ln -sfn "$ROOT"/{CMakeLists.txt,package.xml,action,msg,scripts,srv} "$source"
   colcon_build "$source"
-  ln -sfn "$ROOT/config" "$ROOT/firmware" "$ROOT/launch" "$INSTALL/share/gripper_guard/"
+}
+
+# `ros2 launch` does not look inside a linked folder, so its files are linked one by one.
+link_data() {
+  local share=$INSTALL/share/gripper_guard
+  ln -sfn "$ROOT/config" "$ROOT/firmware" "$share"
+  rm -rf "$share/launch"
+  cp -rs "$ROOT/launch" "$share"
 }
 
 prepend() {
@@ -175,9 +184,10 @@ prepare() {
   enter
   step control_msgs scripts/stand_ins/control_msgs build_stand_ins control_msgs
   step package "CMakeLists.txt action msg srv scripts/g*" build_package
+  step data launch link_data
   [[ $1 == demo ]] && return
   step tools scripts/requirements install_tools
   step moveit_msgs "scripts/stand_ins/[mo]*_msgs" \
     build_stand_ins object_recognition_msgs octomap_msgs moveit_msgs
-  [[ $1 == full ]] || install_avr_tools >&2
+  [[ $1 == full ]] || install_test_packages >&2
 }

@@ -14,6 +14,7 @@ from gripper_guard.gate.refusal import BRIEFLY, Refusal
 from gripper_guard.motion.playback import Start
 
 STILL = 0.005  # rad/s or m/s; slower than this is noise
+_SAME_SPEED = 0.1  # rad/s or m/s; measured speeds differ by this much from noise alone
 _SPAN = 0.02  # s, the shortest time over which a speed is worked out from positions
 _SPANS = 3
 
@@ -36,6 +37,13 @@ class Arm:
 
     def moving(self, joints: Iterable[str]) -> list[str]:
         return [name for name in joints if abs(self.velocities.get(name, 0.0)) > STILL]
+
+    def is_near(self, other: Arm, joints: Iterable[str], tolerance: float) -> bool:
+        return all(
+            abs(self.positions[name] - other.positions[name]) <= tolerance
+            and abs(self.velocities.get(name, 0.0) - other.velocities.get(name, 0.0)) <= _SAME_SPEED
+            for name in joints
+        )
 
     def start(self, joints: Iterable[str], stamp_delay: float) -> Start:
         """How a move of these joints begins. If they are not known, that is at its first point."""

@@ -49,10 +49,8 @@ class Situation:
             return False
         if isinstance(checker := self.models.checker, Refusal) or self.obstacle:
             return True
-        return not later.obstacle and all(
-            abs(later.arm.positions[name] - self.arm.positions[name])
-            <= self.settings.start_tolerance
-            for name in checker.chain.joint_names
+        return not later.obstacle and self.arm.is_near(
+            later.arm, checker.chain.joint_names, self.settings.start_tolerance
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -35,6 +36,7 @@ class Goal:
     client: Client
     response: Future
     feedback: list[Any]
+    sent_at: float  # on the steady clock
     _outcome: Future | None = field(default=None, init=False)
 
     @property
@@ -135,10 +137,13 @@ class Client:
         client = self._endpoint(action, lambda: ActionClient(self.node, kind, action))
         wait_until(client.server_is_ready, f"the action {action}")
         feedback: list[Any] = []
-        response = self.do(
-            lambda: client.send_goal_async(goal, lambda update: feedback.append(update.feedback))
-        )
-        return Goal(self, response, feedback)
+
+        def send_now() -> Goal:
+            sent_at = time.monotonic()
+            response = client.send_goal_async(goal, lambda update: feedback.append(update.feedback))
+            return Goal(self, response, feedback, sent_at)
+
+        return self.do(send_now)
 
     def _endpoint(self, name: str, create: Callable[[], Any]) -> Any:
         if name not in self._endpoints:

@@ -18,6 +18,7 @@ from gripper_guard.errors import GripperGuardError
 
 BAD_INPUT = 2
 _LONGEST_WIND_DOWN = 2.0  # s
+_FLUSH_SPINS = 20
 
 
 def run_node(create: Callable[[], Node], argv: Sequence[str] | None = None) -> int:
@@ -45,10 +46,12 @@ def run_node(create: Callable[[], Node], argv: Sequence[str] | None = None) -> i
     try:
         while not stop_requests:
             _spin_once(node, executor)
-        wind_down = getattr(node, "wind_down", lambda: True)
-        deadline = time.monotonic() + _LONGEST_WIND_DOWN
-        while not wind_down() and time.monotonic() < deadline:
-            _spin_once(node, executor)
+        if wind_down := getattr(node, "wind_down", None):
+            deadline = time.monotonic() + _LONGEST_WIND_DOWN
+            while not wind_down() and time.monotonic() < deadline:
+                _spin_once(node, executor)
+            for _ in range(_FLUSH_SPINS):  # rclpy sends a result only on a later spin
+                _spin_once(node, executor, timeout=0.005)
     finally:
         node.destroy_node()
         rclpy.shutdown()
@@ -60,8 +63,8 @@ def executor_of(node: Node) -> Executor:
     return node.executor
 
 
-def _spin_once(node: Node, executor: SingleThreadedExecutor) -> None:
+def _spin_once(node: Node, executor: Executor, timeout: float = 0.2) -> None:
     try:
-        executor.spin_once(timeout_sec=0.2)  # Python handles signals only between waits
+        executor.spin_once(timeout_sec=timeout)  # Python handles signals only between waits
     except Exception:  # with an object in hand, a node that limps is better than none
         node.get_logger().error(traceback.format_exc(), throttle_duration_sec=1.0)

@@ -15,7 +15,7 @@ from gripper_guard.holding.machine import GripperMachine, Job, Outcome
 from gripper_guard.holding.status import Phase, Status
 from gripper_guard.ros.gripper.joint import Joint
 from gripper_guard.ros.gripper.messages import CommandAction, state_message
-from gripper_guard.ros.guard.waiting import Waiting
+from gripper_guard.ros.waiting import Waiting
 
 _RESULT_KEPT = 60  # s; older rclpy counts this from a goal's acceptance
 

@@ -25,8 +25,8 @@ from gripper_guard.ros.guard.asking import Question
 from gripper_guard.ros.guard.controller import Controller
 from gripper_guard.ros.guard.passage import Passage
 from gripper_guard.ros.guard.senses import Senses
-from gripper_guard.ros.guard.waiting import Waiting, Worker
 from gripper_guard.ros.trajectories import from_message, seconds, to_message
+from gripper_guard.ros.waiting import Waiting, Worker
 
 Goal: TypeAlias = FollowJointTrajectory.Goal
 

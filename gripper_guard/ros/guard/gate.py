@@ -28,7 +28,7 @@ from gripper_guard.ros.guard.passage import PREEMPTED, Motion, Passage
 from gripper_guard.ros.guard.relay import Outcome, Relay, Result
 from gripper_guard.ros.guard.reporter import Reporter
 from gripper_guard.ros.guard.senses import Senses
-from gripper_guard.ros.guard.waiting import Waiting
+from gripper_guard.ros.waiting import Waiting
 
 ACTION = "~/follow_joint_trajectory"
 _RESULTS_KEPT = 60  # s; rclpy keeps each goal's trajectory for as long

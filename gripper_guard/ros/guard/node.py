@@ -29,9 +29,9 @@ from gripper_guard.ros.guard.regripper import Regripper
 from gripper_guard.ros.guard.reporter import Reporter
 from gripper_guard.ros.guard.senses import Senses
 from gripper_guard.ros.guard.services import Services
-from gripper_guard.ros.guard.waiting import Waiting
 from gripper_guard.ros.parameters import NodeParameters
 from gripper_guard.ros.running import run_node
+from gripper_guard.ros.waiting import Waiting
 
 _TICK = 0.05  # s
 

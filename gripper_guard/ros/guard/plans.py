@@ -20,8 +20,8 @@ from gripper_guard.gate.slowing import slowed
 from gripper_guard.msg import Verdict
 from gripper_guard.ros.guard.reporter import Reporter
 from gripper_guard.ros.guard.senses import Senses
-from gripper_guard.ros.guard.waiting import Worker
 from gripper_guard.ros.trajectories import from_message, to_message
+from gripper_guard.ros.waiting import Worker
 from gripper_guard.srv import CheckTrajectory
 
 _BACKLOG = 50  # plans; in a flood, DDS drops the oldest beyond this

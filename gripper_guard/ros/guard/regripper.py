@@ -11,8 +11,8 @@ from gripper_guard.gate.payload import Jaws
 from gripper_guard.gate.refusal import BRIEFLY
 from gripper_guard.gate.regrip import Regrip
 from gripper_guard.gate.situation import Knowledge
-from gripper_guard.ros.guard.waiting import Waiting
 from gripper_guard.ros.running import executor_of
+from gripper_guard.ros.waiting import Waiting
 
 _LONGEST_GRASP = 30.0  # s
 

@@ -14,8 +14,8 @@ from gripper_guard.gate.judgement import Case, Judgement
 from gripper_guard.gate.models import Description, Profiles
 from gripper_guard.msg import Verdict
 from gripper_guard.ros.guard.inbox import Unwatched
-from gripper_guard.ros.guard.waiting import Worker
 from gripper_guard.ros.markers.display import MarkerDisplay
+from gripper_guard.ros.waiting import Worker
 
 _FIGURES = [name for name, kind in Verdict.get_fields_and_field_types().items() if kind == "double"]
 
