@@ -87,6 +87,8 @@ def _own_experiment(args: argparse.Namespace, bench: Bench) -> Experiment:
                 "is force-controlled, so it has no closure or servo steps to explore. "
                 "Try its forces with `gripper-guard check --grip-N`",
             )
+        if not any(profile.gripper.gravity):
+            raise InputError(args.gripper, "has no gravity, and the lab is about lifting a weight")
         bench = replace(bench, entry=profile.entry)
     objects = load_objects(args.objects or shipped.path("objects.yaml"))
     held = objects.named(args.object or next(iter(objects)))

@@ -184,9 +184,15 @@ def test_bad_input_is_named(words, message):
     assert message in outcome.err
 
 
-def test_a_force_controlled_gripper_is_sent_to_check(tmp_path):
-    force = {"type": "force", "min_N": 20, "max_N": 70}
-    profiles = write_profiles(tmp_path, CASES["berry_flexure"]["inputs"], mechanism=force)
+@pytest.mark.parametrize(
+    ("sections", "message"),
+    [
+        ({"mechanism": {"type": "force", "min_N": 20, "max_N": 70}}, "check --grip-N"),
+        ({"gravity_m_s2": [0, 0, 0]}, "has no gravity"),
+    ],
+)
+def test_a_profile_with_nothing_to_explore_is_refused(tmp_path, sections, message):
+    profiles = write_profiles(tmp_path, CASES["berry_flexure"]["inputs"], **sections)
     outcome = run("lab", "--json", *profiles)
     assert outcome.code == 2
-    assert "check --grip-N" in outcome.err
+    assert message in outcome.err
