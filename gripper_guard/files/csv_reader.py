@@ -95,7 +95,7 @@ def read_table(path: FilePath, header_has: Collection[str]) -> Table:
             raise InputError(f"{source}, line {header_line}", f"the column {name!r} is given twice")
         seen.add(name.casefold())
 
-    rows = []
+    rows: list[Row] = []
     for line, cells in _rows(text, delimiter, source):
         if line <= header_line or _COMMENT.match(cells[0]):
             continue
@@ -107,6 +107,8 @@ def read_table(path: FilePath, header_has: Collection[str]) -> Table:
             count = f"{sum(map(bool, cells))} values under {len(columns)} column names"
             hint = "; a decimal comma splits a number" if len(cells) > len(header) else ""
             raise InputError(f"{source}, line {line}", count + (hint if delimiter == "," else ""))
+        if len(rows) == limits.ITEMS:
+            raise InputError(source, f"more rows than the limit of {limits.ITEMS}")
         rows.append((line, kept))
     if not rows:
         raise InputError(source, "has no rows under its header")

@@ -21,14 +21,16 @@ def parse_json(text: str, source: str) -> list[Node]:
     decoder = json.JSONDecoder(
         parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_without_repeats
     )
-    documents = []
+    documents: list[Node] = []
     position, counted, line = 0, 0, 1
     try:
         while (position := _skip_blank(text, position)) < len(text):
+            if len(documents) == limits.DOCUMENTS:
+                raise InputError("", f"more documents than the limit of {limits.DOCUMENTS}")
             line += text.count("\n", counted, position)
             counted = position
             value, position = decoder.raw_decode(text, position)
-            _check_nesting(value, 0)
+            _check_limits(value, 0)
             documents.append(Node(value, source, line=line))
     except json.JSONDecodeError as error:
         raise InputError(f"{source}, line {error.lineno}", f"not valid JSON: {error.msg}") from None
@@ -55,10 +57,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
-def _check_nesting(value: Any, depth: int) -> None:
+def _check_limits(value: Any, depth: int) -> None:
     if not isinstance(value, dict | list):
         return
     if depth >= limits.NESTING:
         raise RecursionError
+    if len(value) > limits.ITEMS:
+        raise InputError("", f"a list has more items than the limit of {limits.ITEMS}")
     for child in value.values() if isinstance(value, dict) else value:
-        _check_nesting(child, depth + 1)
+        _check_limits(child, depth + 1)

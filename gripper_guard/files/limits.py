@@ -1,5 +1,7 @@
 """How much a file may ask of us. Each limit is far above real use; docs/profiles.md lists them."""
 
+from gripper_guard.motion.trajectory import MAX_POINTS
+
 MEGABYTE = 2**20
 
 PROFILE_BYTES = 1 * MEGABYTE
@@ -7,6 +9,8 @@ URDF_BYTES = 16 * MEGABYTE
 DATA_BYTES = 32 * MEGABYTE  # a trajectory, a table, or one message of a bag
 CHUNK_BYTES = 128 * MEGABYTE  # of an MCAP file, unpacked
 
+DOCUMENTS = 10_000
+ITEMS = MAX_POINTS  # of a list, or rows of a table
 COLUMNS = 1_000
 NESTING = 32
 ALIASES = 1_000

@@ -81,8 +81,11 @@ class _TreeBuilder:
         self._aliases = 0
 
     def documents(self) -> Iterator[Node]:
-        for event in self._events:
-            if isinstance(event, yaml.NodeEvent) and (value := self._value(event, 0)) is not None:
+        roots = (event for event in self._events if isinstance(event, yaml.NodeEvent))
+        for count, event in enumerate(roots):
+            if count > limits.DOCUMENTS:  # one more is the empty one after a closing ---
+                raise self._error(event, f"more documents than the limit of {limits.DOCUMENTS}")
+            if (value := self._value(event, 0)) is not None:
                 yield Node(value, self._source, line=_line(event))
 
     def _value(self, event: Any, depth: int) -> Any:
@@ -122,6 +125,8 @@ class _TreeBuilder:
     def _list(self, depth: int) -> LinedList:
         items = LinedList()
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            if len(items) == limits.ITEMS:
+                raise self._error(event, f"a list has more items than the limit of {limits.ITEMS}")
             items.append(self._value(event, depth))
             items.lines.append(_line(event))
         return items

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from pathlib import Path
 
 import jsonschema
@@ -245,3 +246,17 @@ def test_the_example_gripper_holds_every_starter_object():
         assert "estimate" in held.source
         assert objects.for_moveit_id(f"{name}_1") is held
         assert isinstance(choose_setting(gripper, held), Setting), name
+
+
+def test_the_manual_names_every_key_and_its_examples_load(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "profiles.md").read_text()
+    keys = [*schemas.object_schema()["properties"]]
+    for key, schema in schemas.gripper_schema()["properties"].items():
+        types = [choice["properties"]["type"]["const"] for choice in schema.get("anyOf", ())]
+        keys += [key, *schema.get("properties", ()), *types]
+    quoted = set(re.findall(r"`(\w+)", manual))
+    assert {*keys, *MODELS} - quoted == set()
+    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    for load, text in zip((load_objects, load_gripper), examples, strict=True):
+        (tmp_path / "p.yaml").write_text(text)
+        assert load(tmp_path / "p.yaml")

@@ -95,6 +95,17 @@ def test_nesting_is_limited(read, depth):
         read("[" * depth + "]" * depth, "f")
 
 
+@pytest.mark.parametrize(("read", "between"), [(parse_yaml, "\n---\n"), (parse_json, "\n")])
+def test_documents_and_items_are_limited(read, between, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENTS", 3)
+    monkeypatch.setattr(limits, "ITEMS", 2)
+    assert len(read(f"[1, 2]{between}" * 3, "f")) == 3
+    with pytest.raises(InputError, match="more documents than the limit of 3"):
+        read(f"[1, 2]{between}" * 4, "f")
+    with pytest.raises(InputError, match="more items than the limit of 2"):
+        read('{"a": [1, 2, 3]}', "f")
+
+
 def test_aliases_count_as_what_they_stand_for():
     levels = [f"- &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]" for n in range(1, 12)]
     with pytest.raises(InputError, match="more values than the limit"):
