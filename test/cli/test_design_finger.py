@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 
 from gripper_guard.cli.main import main
-from gripper_guard.design.finger import solver, sweeps
+from gripper_guard.design.finger import published, solver, sweeps
 from gripper_guard.files import shipped
-from gripper_guard.files.profiles import load_gripper
+from gripper_guard.files.profiles import load_gripper, load_objects
+from gripper_guard.gripper.fingers import Finger
+from gripper_guard.holding.simulation import Simulation
 
 OBJECTS = """
 format: 1
@@ -52,6 +54,20 @@ def test_the_profile_goes_through_check(designed, capsys, move, code):
     trajectory = str(shipped.path("examples", move))
     assert main(["check", trajectory, *options, "--object", "pear", "--json"]) == code
     assert 2 < json.loads(capsys.readouterr().out)["grip_N"] < 11.13
+
+
+@pytest.mark.parametrize("modulus", published.MODULUS)
+def test_a_simulated_grasp_with_a_soft_or_a_stiff_print_lands_in_its_window(designed, modulus):
+    profile, pear = (
+        load_gripper(designed / "gripper.yaml"),
+        load_objects(designed / "objects.yaml")["pear"],
+    )
+    real = solver.solve(published.WITH_LEAF, replace(published.PRESS, modulus=modulus))
+    printed = Finger(tuple(2 * real.depth), tuple(real.squeeze), tuple(real.squeeze))
+    simulation = Simulation(profile, pear, truth=replace(profile, finger=printed))
+    assert simulation.grasp().succeeded
+    promised = simulation.status.grip
+    assert 0.13 * 9.81 / 0.6 < promised.low <= simulation.jaws.force <= promised.high < 20
 
 
 def test_nothing_is_overwritten_unasked(designed, capsys):

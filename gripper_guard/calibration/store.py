@@ -1,0 +1,61 @@
+"""Put a result into the user's profile, and make sure that nothing else changed."""
+
+from __future__ import annotations
+
+import copy
+from pathlib import Path
+from typing import Any
+
+from gripper_guard.calibration.result import Keys, Result
+from gripper_guard.calibration.yaml_edit import with_value
+from gripper_guard.errors import InputError
+from gripper_guard.files import limits, schemas
+from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.conform import conform
+from gripper_guard.files.profiles import gripper_from_dict, object_from_dict
+from gripper_guard.files.text import read_text
+from gripper_guard.files.yaml_reader import parse_yaml
+
+SEPARATOR = "; "
+
+
+def store(path: str, result: Result, origin: str, object_name: str | None = None) -> None:
+    """Write into a gripper profile, or into one entry of an objects file."""
+    text = read_text(path, limits.PROFILE_BYTES)
+    schema = schemas.gripper_file_schema() if object_name is None else schemas.objects_file_schema()
+    root = ("gripper",) if object_name is None else ("objects", object_name)
+    document = conform(parse_yaml(text, path)[0], schema)
+    entry = document["gripper"] if object_name is None else document["objects"][object_name]
+
+    clause = f"{result.topic} measured {origin}, {result.method}".replace(";", ",")
+    older = entry.get("source", "").strip().split(SEPARATOR)
+    kept = [each for each in older if each and not each.startswith(f"{result.topic} measured ")]
+    for keys, value in {**result.values, ("source",): SEPARATOR.join([*kept, clause])}.items():
+        text = with_value(text, root + _set(entry, keys, copy.deepcopy(value)), document)
+    if object_name is None:
+        gripper_from_dict(entry)
+    else:
+        object_from_dict(object_name, entry)
+
+    try:
+        intact = conform(parse_yaml(text, path)[0], schema) == document
+    except InputError:
+        intact = False
+    if not intact:
+        raise InputError(
+            path,
+            "is left as it was: the change would also reach other entries, through a YAML anchor "
+            "(&) that they share. Copy the values above in by hand",
+        )
+    uses_crlf = b"\r\n" in Path(path).read_bytes()
+    write_atomically(path, text.replace("\n", "\r\n") if uses_crlf else text)
+
+
+def _set(entry: dict[str, Any], keys: Keys, value: Any) -> Keys:
+    """Returns the keys as the entry spells them: a pad material is the user's own word."""
+    *sections, last = keys
+    for section in sections:
+        entry = entry.setdefault(section, {})
+    last = next((key for key in entry if key.strip().casefold() == last.casefold()), last)
+    entry[last] = value
+    return (*sections, last)

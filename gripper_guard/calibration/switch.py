@@ -1,0 +1,28 @@
+"""The closure at which the contact switch trips."""
+
+from __future__ import annotations
+
+from gripper_guard.calibration.accuracy import FEWEST_TRIALS, Accuracy, range_of_trials
+from gripper_guard.calibration.jaws import commanded_closures
+from gripper_guard.calibration.readings import Readings
+from gripper_guard.calibration.result import Result, outward
+from gripper_guard.gripper.gripper import Gripper
+from gripper_guard.gripper.squeeze import ServoSqueeze
+from gripper_guard.span import Span
+
+
+def fit_switch(readings: Readings, gripper: Gripper, accuracy: Accuracy) -> Result:
+    readings.require(FEWEST_TRIALS)
+    if readings.one_of("trip_mm", "servo_deg") == "trip_mm":
+        closures, error, step = readings["trip_mm"], accuracy.length_error_mm, 0.0
+    else:
+        closures, error = commanded_closures(readings, gripper), accuracy.closure_error_mm
+        # Each command is the first that found it pressed: it tripped somewhere in that last step.
+        widths = readings["width_mm"] / 1000
+        squeeze = ServoSqueeze(gripper, Span(widths.min(), widths.max()))
+        step = 1000 * squeeze.servo.step * squeeze.lever.high
+    seen = range_of_trials(closures)
+    trip = outward(Span(seen.low - step - error, seen.high + error))
+    remarks = () if gripper.senses_contact else ("It is unused while `contact.sensed` is false.",)
+    method = f"{len(readings)} trips at {closures.min():.2f} to {closures.max():.2f} mm"
+    return Result("switch", method, {("contact", "trip_mm"): trip}, remarks)

@@ -1,0 +1,142 @@
+"""A result goes into the user's file, and everything else in it survives."""
+
+import json
+import os
+
+import pytest
+import yaml
+from support.grippers import LEVER
+
+from gripper_guard.calibration.result import Result
+from gripper_guard.calibration.store import store
+from gripper_guard.errors import InputError
+from gripper_guard.files import shipped
+from gripper_guard.files.profiles import load_gripper, load_objects
+
+PROFILE = """\
+# My gripper, 5 € a piece
+format: 1
+gripper:
+    tool_link: "tool#0"   # quoted
+    mechanism: {type: lever, lever_mm: 030}
+
+    Finger:   # the printed one
+        # from the drawing
+        type: linear
+        stiffness_N_per_mm: 5e-1  # a guess
+    # the servo is next
+    servo: {model: sg90}  # blue
+    source: |
+        drawing #3
+    pad:
+        radius_mm: 9  # last
+# the end
+---
+"""
+EDITED = """\
+# My gripper, 5 € a piece
+format: 1
+gripper:
+    tool_link: "tool#0"   # quoted
+    mechanism: {type: lever, lever_mm: 030}
+
+    # the printed one
+    # from the drawing
+    Finger: {type: linear, stiffness_N_per_mm: [1, 2]}  # a guess
+    # the servo is next
+    servo: {model: sg90, backlash_deg: 2}  # blue
+    source: "drawing #3; finger measured today, 9 forces"
+    pad:
+        radius_mm: 9  # last
+    contact: {trip_mm: [0, 1]}
+# the end
+---
+"""
+RESULT = Result(
+    "finger",
+    "9 forces",
+    {
+        ("finger",): {"type": "linear", "stiffness_N_per_mm": [1, 2]},
+        ("servo", "backlash_deg"): 2,
+        ("contact", "trip_mm"): [0, 1],
+    },
+)
+FRICTION = Result("friction on silicone", "5 tilts", {("friction", "silicone"): [0.4, 0.5]})
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "profile.yaml"
+
+
+@pytest.mark.parametrize(("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
+def test_only_the_measured_values_change(path, newline, encoding):
+    path.write_text(PROFILE, encoding, newline=newline)
+    store(str(path), RESULT, "today")
+    assert path.read_bytes() == EDITED.replace("\n", newline).encode()
+
+
+def test_a_second_result_replaces_its_own_clause_of_the_source(path):
+    path.write_text(PROFILE, "utf-8")
+    store(str(path), RESULT, "yesterday (a; b: 'c\".csv)")
+    store(str(path), RESULT, "today")
+    assert path.read_text("utf-8") == EDITED
+
+
+@pytest.mark.parametrize("dump", [json.dumps, yaml.safe_dump, lambda d: yaml.safe_dump(d).rstrip()])
+def test_a_long_table_goes_into_any_style_and_out_again(path, dump):
+    closures = list(range(40))
+    table = {"type": "table", "closure_mm": closures, "force_N": [[c, c + 1] for c in closures]}
+    path.write_text(dump({"format": 1, "gripper": LEVER}))
+    store(str(path), Result("finger", "", {("finger",): table}), "today")
+    assert yaml.safe_load(path.read_text())["gripper"]["finger"] == table
+    store(str(path), RESULT, "today")
+    assert load_gripper(path).finger.most_force(0.001) == 2
+
+
+@pytest.mark.parametrize("name", ["egg", "sugar_box", "cracker_box", "soup_can"])
+def test_one_object_of_the_shipped_library_changes_and_the_others_do_not(path, name):
+    path.write_bytes(shipped.path("objects.yaml").read_bytes())
+    before = load_objects(path)
+    store(str(path), FRICTION, "today", name)
+    after = load_objects(path)
+    assert [each for each in before if before[each] != after[each]] == [name]
+    assert after[name].friction_on("silicone") == (0.4, 0.5)
+    assert after[name].source.startswith(before[name].source)
+
+
+SHARED = """\
+objects:
+  egg: &egg
+    {mass_g: 58, crush_N: 20, width_mm: 43, friction: {Silicone: 0.6, default: 0.3}}
+  "no: 1": {<<: *egg, mass_g: 80}
+  twin: *egg
+"""
+
+
+@pytest.mark.parametrize("name", ["no: 1", "twin"])
+def test_an_object_that_borrows_its_figures_gets_its_own(path, name):
+    path.write_text(SHARED)
+    store(str(path), FRICTION, "today", name)
+    objects = load_objects(path)
+    assert objects[name].friction == {"silicone": (0.4, 0.5), "default": (0.3, 0.3)}
+    assert objects["egg"].friction_on("silicone") == (0.6, 0.6)
+
+
+def test_a_change_that_would_reach_other_objects_is_refused(path):
+    path.write_text(SHARED)
+    with pytest.raises(InputError, match="would also reach other entries"):
+        store(str(path), FRICTION, "today", "egg")
+    assert path.read_text() == SHARED
+
+
+def test_a_failed_write_leaves_the_old_file(path, monkeypatch):
+    def disk_full(_descriptor):
+        raise OSError(28, "No space left on device")
+
+    path.write_text(PROFILE, "utf-8")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(InputError, match="No space left"):
+        store(str(path), RESULT, "today")
+    assert list(path.parent.iterdir()) == [path]
+    assert path.read_text("utf-8") == PROFILE
