@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gripper_guard.arrays import Array, cross, norm, placement, skew
+from gripper_guard.arrays import Array, norm, placement
 from gripper_guard.grasp.friction import (
     Pair,
     has_closure,
@@ -18,15 +18,12 @@ from gripper_guard.grasp.friction import (
 )
 from gripper_guard.grasp.load import Load
 from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.grasp.wrench import Wrench, swing_of_com_error
 from gripper_guard.gripper.gripper import Gripper
 
 # A flat patch carries as little as 0.9 of the friction ellipsoid that stands in for it.
 PATCH_FACTOR = 1.1
-# An error in the centre of mass adds a torque from a disc. The need is convex in the torque, so
-# the corners of a polygon drawn around that disc bound it.
-_CORNERS = 12
-_ANGLES = (np.arange(_CORNERS)[:, None] + 0.5) * math.tau / _CORNERS
-_POLYGON = np.array([np.cos(_ANGLES), np.sin(_ANGLES)]) / math.cos(math.pi / _CORNERS)
+_STRIDE = 16  # between the samples that stand in for their neighbours, away from the peak
 
 
 class Demand(NamedTuple):
@@ -56,14 +53,14 @@ class Contacts:
         self.has_closure = has_closure(self.friction, self.steepest_taper)
         self._normal_share = gripper.press_gain * max(math.cos(f.taper) for f in self.faces)
         self._twist_radius = 2 / 3 * gripper.pad_radius
-        self._com = np.array(held.com)
         # The share of a sideways load that pad 1 takes. A fixed jaw takes from half, on soft pads,
         # to all of it and the moving jaw's own inertia too.
-        self._shares = (0.5, 1 + gripper.jaw_mass / held.mass.high) if gripper.one_fixed else (0.5,)
+        self._most_share = 1 + gripper.jaw_mass / held.mass.high if gripper.one_fixed else 0.5
 
-    def demand(self, load: Load) -> Demand:
+    def demand(self, load: Load, peak_only: bool = False) -> Demand:
+        """`peak_only` is quicker on a smooth load: away from its peak, `grip` is then a bound."""
         with np.errstate(over="ignore", invalid="ignore"):
-            demands = [self._demand_on(faces, load) for faces in self.faces]
+            demands = [self._demand_on(faces, load, peak_only) for faces in self.faces]
             worst = (reduce(np.maximum, figures) for figures in zip(*demands))
             # A load so absurd that it overflows must read as too much, never as nothing.
             return Demand(*(np.where(np.isnan(figure), np.inf, figure) for figure in worst))
@@ -95,84 +92,66 @@ class Contacts:
         signs = {math.copysign(1.0, angle) for angle in (taper, wedge) if angle} or {1.0}
         return [Faces(width / 2, s * (abs(taper) + abs(wedge)), tilt) for s in sorted(signs)]
 
-    def _wrench(self, load: Load, faces: Faces) -> tuple[Array, Array]:
-        """The force on the object, and the torque about the origin, in the contacts' axes."""
-        mass, spin, spin_up = (
-            self.object.mass.high,
-            load.angular_velocity,
-            load.angular_acceleration,
-        )
-        gyration = self.object.gyration or (2 * faces.half_width / math.sqrt(6),) * 3
-        inertia = mass * np.square(gyration)[:, None]
-        force, torque = mass * load.acceleration, inertia * spin_up
-        if len(set(gyration)) > 1:
-            torque += cross(spin, inertia * spin)
-        if self._com.any():
-            com_cross = skew(self._com)
-            force -= mass * (com_cross @ spin_up + cross(spin, com_cross @ spin))
-            torque += com_cross @ force
-        if faces.tilt:
-            turn = _turn_about_x(faces.tilt).T
-            return turn @ force, turn @ torque
-        return force, torque
+    def _wrench(self, load: Load, faces: Faces) -> Wrench:
+        """In the axes of the contacts."""
+        wrench = Wrench.on(self.object, 2 * faces.half_width, load)
+        return Wrench(*(_turn_about_x(faces.tilt).T @ v for v in wrench)) if faces.tilt else wrench
 
-    def _demand_on(self, faces: Faces, load: Load) -> Demand:
-        force, torque = self._wrench(load, faces)
-        torques = torque[:, None] + self._com_error_torques(force)
-        x, z = _shear(force, torques, faces)
-        side, twist = force[1], torques[1] / self._twist_radius
-        stray_force, stray_shear = self._com_error_swing(load, faces)
-        stray_side = self._shares[-1] * stray_force
+    def _demand_on(self, faces: Faces, load: Load, peak_only: bool) -> Demand:
+        wrench = self._wrench(load, faces)
+        side, most_share = wrench.force[1], self._most_share
+        stray_force, stray_torque = swing_of_com_error(self.object, load)
 
         if self.has_closure:
-            patch = self._twist_radius / faces.half_width
-            mean = (
-                tapered_mean_force(x, z, twist, side, self.friction, faces.taper, patch)
-                if faces.taper
-                else parallel_mean_force(x, z, twist, side, self.friction)
-            )
-            grip = mean.max(axis=0) + np.maximum(0.0, (0.5 - self._shares[-1]) * side)
-            grip += stray_side + stray_shear / math.tan(math.atan(self.friction) - abs(faces.taper))
+            # From the mean of the two jaw forces to the preload.
+            beyond = np.maximum(0.0, (0.5 - most_share) * side) + (most_share - 0.5) * stray_force
+            beyond += self._most_change(faces, stray_force, stray_torque)
+            if peak_only and len(side) > 16 * _STRIDE:
+                grip = self._near_peak(faces, wrench, beyond)
+            else:
+                grip = self._mean_force(faces, wrench) + beyond
             grip *= PATCH_FACTOR * self.gripper.safety_factor
         else:
             grip = np.full_like(side, np.inf)
 
         sin, cos = math.sin(faces.taper), math.cos(faces.taper)
-        lean = [(along * sin).max(axis=0) if sin else 0.0 for along in z]
-        presses = [
-            np.maximum(share * side * cos + lean[0], (share - 1) * side * cos + lean[1])
-            for share in self._shares
-        ]
-        press = reduce(np.maximum, presses) + stray_side + stray_shear * abs(sin)
+        on_first = np.maximum(most_share * side, side / 2) * cos
+        pads = [on_first, on_first - side * cos]
+        press = most_share * stray_force
+        if sin:
+            pads = [pad + along * sin for pad, along in zip(pads, _shear(*wrench, faces)[1])]
+            off_centre = self.object.com_error * norm(wrench.force[1:]) + stray_torque
+            press = press + abs(sin) * (stray_force + off_centre / faces.half_width) / 2
         # Linked jaws pass a sideways load to the frame; a single moving jaw takes up to half.
         backdrive = np.maximum(0.0, -side / 2) if self.gripper.one_fixed else np.zeros_like(side)
-        return Demand(grip, press, backdrive)
+        return Demand(grip, press + np.maximum(*pads), backdrive)
 
-    def _com_error_torques(self, force: Array) -> Array:
-        """(3, corners, n): the torques that `force` gains when it acts off the nominal centre."""
-        error = self.object.com_error
-        if not error:
-            return np.zeros((3, 1, 1))
-        fx, fy, fz = force
-        shear = np.sqrt(fx**2 + fz**2)
-        flat = shear < 1e-12
-        cos, sin = (fx + flat) / (shear + flat), fz / (shear + flat)
-        size = norm(force)
-        # Two torques square to the force and to each other, each of the force's size.
-        first = np.array([-fy * cos, shear, -fy * sin])
-        second = np.array([-size * sin, np.zeros_like(size), size * cos])
-        return first[:, None] * (error * _POLYGON[0]) + second[:, None] * (error * _POLYGON[1])
+    def _mean_force(self, faces: Faces, wrench: Wrench) -> Array:
+        torques = wrench.possible_torques(self.object.com_error)
+        x, z = _shear(wrench.force, torques, faces)
+        carried = x, z, torques[1] / self._twist_radius, wrench.force[1], self.friction
+        if not faces.taper:
+            return parallel_mean_force(*carried).max(axis=0)
+        patch = self._twist_radius / faces.half_width
+        return tapered_mean_force(*carried, faces.taper, patch).max(axis=0)
 
-    def _com_error_swing(self, load: Load, faces: Faces) -> tuple[Array | float, Array | float]:
-        """Bounds on the force, and on one pad's shear, that rotation adds to an offset mass."""
-        error = self.object.com_error
-        if not error:
-            return 0.0, 0.0
-        swing = norm(load.angular_acceleration) + norm(load.angular_velocity) ** 2
-        force = self.object.mass.high * error * swing
-        arm = math.hypot(*self.object.com) + error
-        resisting_arm = 2 * min(faces.half_width, self._twist_radius * math.cos(faces.taper))
-        return force, force * (0.5 + arm / resisting_arm)
+    def _near_peak(self, faces: Faces, wrench: Wrench, beyond: Array) -> Array:
+        """Solve a few samples, bound the rest from those, and solve any that might be the peak."""
+        solved = np.s_[::_STRIDE]
+        few = wrench.at(solved)
+        mean, count = self._mean_force(faces, few), len(beyond)
+        force, torque = (norm(a - b.repeat(_STRIDE, 1)[:, :count]) for a, b in zip(wrench, few))
+        grip = mean.repeat(_STRIDE)[:count] + beyond
+        grip += self._most_change(faces, force, torque + self.object.com_error * force)
+        doubtful = np.flatnonzero(~(grip <= grip[solved].max()))
+        grip[doubtful] = self._mean_force(faces, wrench.at(doubtful)) + beyond[doubtful]
+        return grip
+
+    def _most_change(self, faces: Faces, force: Array | float, torque: Array | float) -> Array:
+        """A bound on what any further force and torque of these sizes add to the mean jaw force."""
+        arm = 2 * min(faces.half_width, self._twist_radius * math.cos(faces.taper))
+        per_shear = 1 / math.tan(math.atan(self.friction) - abs(faces.taper))
+        return np.add(force * (1 + per_shear) / 2, torque * per_shear / arm)
 
 
 def _shear(force: Array, torque: Array, faces: Faces) -> tuple[Pair, Pair]:

@@ -21,7 +21,7 @@ from gripper_guard.motion.spline import Spline
 # step * window / 2. These are the slide and the turn that still count as held.
 _SLIDE, _TURN = 1e-3, math.radians(3)
 _LARGEST_STEP = 0.1  # m/s: in MuJoCo, dead stops held up to 0.14 and slipped from 0.21
-_BLOCK = 1500  # samples judged at once, which bounds the memory of a long move
+_BLOCK = 5050  # samples judged at once, which bounds the memory of a long move
 
 
 class Jolt(NamedTuple):

@@ -43,7 +43,7 @@ class Peaks:
         peaks = cls(jolt=move.velocity_step(np.array(contacts.object.com)))
         for block in move.blocks():
             times, motion = block.times, block.motion
-            peaks.add(times, contacts.demand(block.load))
+            peaks.add(times, contacts.demand(block.load, peak_only=True))
             peaks.acceleration = peaks.acceleration.raised_by(times, block.tool_acceleration)
             severity = move.severity(
                 norm(motion.local_velocity), norm(motion.local_angular_velocity)
@@ -57,7 +57,8 @@ class Peaks:
         """Of standing still anywhere on the path."""
         peaks = cls()
         for block in move.blocks():
-            peaks.add(block.times, contacts.demand(Load.at_rest(block.motion, move.gravity)))
+            load = Load.at_rest(block.motion, move.gravity)
+            peaks.add(block.times, contacts.demand(load, peak_only=True))
         return peaks
 
     def add(self, times: Array, demand: Demand) -> None:

@@ -19,8 +19,8 @@ from gripper_guard.motion.playback import Start
 from gripper_guard.motion.robot import MOVING_KINDS, Robot
 
 _X_AXIS, _Y_AXIS, _TWIST, _ACCELERATION = range(4)
-# Small enough to stay in the cache, and for BLAS not to wake its threads.
-_BATCH = 1600
+# Larger batches leave the cache, and smaller ones spend their time calling NumPy.
+_BATCH = 5120
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +145,8 @@ class Chain:
     ) -> FrameMotion:
         """The frame's motion, from arrays of shape (moving joints, n)."""
         count = positions.shape[1]
+        if count <= _BATCH:
+            return FrameMotion(self._carry(positions, velocities, accelerations))
         spatial = np.empty((6, 3 if accelerations is None else 4, count))
         for first in range(0, count, _BATCH):
             part = np.s_[..., first : first + _BATCH]

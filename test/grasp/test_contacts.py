@@ -128,3 +128,15 @@ def test_a_thumb_wedges_the_object_along_the_line_between_its_contacts():
     parallel = replace(GRIPPER, one_fixed=True)
     expected = need(leaning, Load.steady(to_contacts @ TOOL_DOWN.acceleration), parallel)
     assert need(held, gripper=thumb) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_quick_search_finds_the_same_peak_and_bounds_the_rest(seed):
+    rng = np.random.default_rng(seed)
+    contacts = Contacts(replace(GRIPPER, one_fixed=seed % 2 == 0), random_block(rng))
+    wander = random_load(rng, 1000)
+    load = Load(*(vectors.cumsum(axis=1) / 50 for vectors in vars(wander).values()))
+    exact, quick = contacts.demand(load).grip, contacts.demand(load, peak_only=True).grip
+    assert quick.max() == pytest.approx(exact.max(), rel=1e-12)
+    assert (quick >= exact * (1 - 1e-12)).all()
+    assert (quick > exact * 1.001).any()

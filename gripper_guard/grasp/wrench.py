@@ -1,0 +1,65 @@
+"""The force and torque that carry the object, and what doubt about its centre of mass adds."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gripper_guard.arrays import Array, cross, norm, skew
+from gripper_guard.grasp.load import Load
+from gripper_guard.grasp.objects import GraspObject
+
+# An error in the centre of mass adds a torque from a disc. The need is convex in the torque, so
+# the corners of a polygon drawn around that disc bound it.
+_CORNERS = 12
+_ANGLES = (np.arange(_CORNERS) + 0.5) * math.tau / _CORNERS
+_POLYGON = np.array([np.cos(_ANGLES), np.sin(_ANGLES)]) / math.cos(math.pi / _CORNERS)
+
+
+class Wrench(NamedTuple):
+    """Each (3, n). The torque is about the grasp frame's origin."""
+
+    force: Array
+    torque: Array
+
+    @classmethod
+    def on(cls, held: GraspObject, width: float, load: Load) -> Wrench:
+        mass, spin, spin_up = held.mass.high, load.angular_velocity, load.angular_acceleration
+        gyration = held.gyration or (width / math.sqrt(6),) * 3
+        inertia = mass * np.square(gyration)[:, None]
+        force, torque = mass * load.acceleration, inertia * spin_up
+        if len(set(gyration)) > 1:
+            torque += cross(spin, inertia * spin)
+        if any(held.com):
+            com_cross = skew(np.array(held.com))
+            force -= mass * (com_cross @ spin_up + cross(spin, com_cross @ spin))
+            torque += com_cross @ force
+        return cls(force, torque)
+
+    def at(self, samples: slice | Array) -> Wrench:
+        return Wrench(self.force[:, samples], self.torque[:, samples])
+
+    def possible_torques(self, com_error: float) -> Array:
+        """(3, corners, n), when the force may act up to `com_error` off the nominal centre."""
+        if not com_error:
+            return self.torque[:, None]
+        fx, fy, fz = self.force
+        shear, size = np.sqrt(fx**2 + fz**2), norm(self.force)
+        flat = shear < 1e-12
+        cos, sin = (fx + flat) / (shear + flat), fz / (shear + flat)
+        # Two torques square to the force and to each other, each of the force's size.
+        axes = np.array([[-fy * cos, shear, -fy * sin], [-size * sin, 0 * size, size * cos]])
+        torques = np.einsum("ak,ain->ikn", com_error * _POLYGON, axes)
+        torques += self.torque[:, None]
+        return torques
+
+
+def swing_of_com_error(held: GraspObject, load: Load) -> tuple[Array, Array] | tuple[float, float]:
+    """Bounds on the force and torque that rotation adds, if the mass is not where it should be."""
+    if not held.com_error:
+        return 0.0, 0.0
+    swing = norm(load.angular_acceleration) + norm(load.angular_velocity) ** 2
+    force = held.mass.high * held.com_error * swing
+    return force, force * (math.hypot(*held.com) + held.com_error)
