@@ -103,12 +103,15 @@ def _figures(drop: RecordedDrop, explanation: Explanation) -> dict[str, Any]:
         "friction": explanation.friction,
         "slipping_friction": explanation.slipping_friction,
         "has_gaps": explanation.has_gaps,
+        "fault": drop.fault or None,
     }
     return {key: None if value == math.inf else value for key, value in figures.items()}
 
 
 def _report(figures: Mapping[str, Any], explanation: Explanation) -> str:
     lines = _finding(figures, explanation)
+    if figures["fault"]:
+        lines.append(f"The gripper reported a fault just before: {figures['fault']}")
     if explanation.has_gaps:
         lines.append("joint_states has gaps here, which may hide a higher load.")
     table = _table(explanation, figures["time_s"])

@@ -132,6 +132,10 @@ class Node:
             raise self._expected("true or false")
         return truth
 
+    def of_type(self, kind: type) -> Any:
+        """As a bool, an int, a float or a str."""
+        return {bool: self.boolean, int: self.integer, float: self.number, str: self.text}[kind]()
+
     def _child(self, key: Any, step: str) -> Node:
         lines = getattr(self.value, "lines", None)
         path = (self.path + step).removeprefix(".")

@@ -29,6 +29,7 @@ class RecordedDrop:
     object_name: str
     period: Span  # while it was held, up to the report of the drop
     grips: list[GripReading]  # empty if the bag never shows it held
+    fault: str  # the last that the gripper reported in that period, if any
     samples: list[Sample] = field(default_factory=list)
 
 
@@ -60,6 +61,7 @@ class _Grasp:
         self._before = before
         self._grips: deque[GripReading] = deque(maxlen=_MOST_KEPT)
         self._name = ""
+        self._fault = (-math.inf, "")
         self._state = GripperStates.UNKNOWN
 
     def follow(self, record: Record) -> RecordedDrop | None:
@@ -69,11 +71,14 @@ class _Grasp:
         if message.state == GripperStates.HOLDING:
             self._name = message.object_name
             self._grips.append(GripReading(record.time, _grip(message)))
+        elif message.state == GripperStates.FAULT:
+            self._fault = (record.time, message.detail or "no detail")
         elif message.state == GripperStates.DROPPED and self._state != GripperStates.DROPPED:
             held_since = self._grips[0].time if self._grips else record.time
             period = Span(max(held_since, record.time - self._before), record.time)
             name = self._name or message.object_name
-            drop = RecordedDrop(record.place, name, period, list(self._grips))
+            fault = self._fault[1] if self._fault[0] >= period.low else ""
+            drop = RecordedDrop(record.place, name, period, list(self._grips), fault)
         if message.state in (GripperStates.OPEN, GripperStates.EMPTY, GripperStates.DROPPED):
             self._grips.clear()
             self._name = ""

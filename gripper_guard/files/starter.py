@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from string import Template
 
@@ -14,14 +13,6 @@ from gripper_guard.motion.chain import Chain
 from gripper_guard.motion.robot import Robot
 
 _ROBOT_FILES = ("gripper.yaml", "nodes.yaml", "moveit_controllers.yaml")
-_HOW_TO_MEASURE = {
-    "grasp_frame": "from tool_link to midway between the pads; +y closes, +z points to the tips.",
-    "mechanism": "gripper-guard calibrate jaws; or, if it is told a force, squeeze a scale.",
-    "finger": "gripper-guard calibrate finger",
-    "servo": "or take the data sheet's figures, at your supply's voltage.",
-    "contact": "gripper-guard calibrate switch, if there is a switch.",
-    "pad": "the radius of the mark that an inked pad leaves on the object.",
-}
 
 
 def preset_names() -> list[str]:
@@ -46,10 +37,8 @@ def from_robot(robot: Robot, tool_link: str, drivers: Iterable[str]) -> dict[str
 
 
 def _completed(files: Mapping[str, str]) -> dict[str, str]:
-    """With the objects, the marks, and a copy of the schemas for the user's editor."""
+    """With the objects, and a copy of the schemas for the user's editor."""
     gripper = files["gripper.yaml"].replace("../../schemas/", "schemas/", 1)
-    for key, how in _HOW_TO_MEASURE.items():
-        gripper = re.sub(rf"^(?=  {key}:)", f"  # MEASURE: {how}\n", gripper, flags=re.MULTILINE)
     own_object = _shipped("templates", "object.yaml")
     return {
         **files,

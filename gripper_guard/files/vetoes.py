@@ -136,12 +136,9 @@ def _start(node: Node) -> Start:
 
 
 def _options(node: Node) -> ControllerOptions:
-    readers = {bool: Node.boolean, float: Node.number, str: Node.text}
     defaults = asdict(ControllerOptions())
-    given: dict[str, Any] = {
-        key: readers[type(defaults[key])](value) for key, value in node.fields(defaults).items()
-    }
-    return ControllerOptions(**given)
+    given = node.fields(defaults)
+    return ControllerOptions(**{key: given[key].of_type(type(defaults[key])) for key in given})
 
 
 def _delete_oldest(newest: Path, room: int) -> None:

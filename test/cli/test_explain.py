@@ -1,5 +1,7 @@
 """The references are by hand: a centred block on a vertical lift needs m (g + a) / (2 mu)."""
 
+from operator import itemgetter
+
 import numpy as np
 import pytest
 import yaml
@@ -66,7 +68,7 @@ def recording(grip, drop_time, name="block", joints=("turn", "lift"), stamped=Tr
         force = grip(time) if callable(grip) else grip
         content = bags.gripper_state(state, *((name, force) if state == "HOLDING" else ()))
         records.append((offset + time, "/gripper/state", content))
-    return sorted(records, key=lambda record: record[0])
+    return sorted(records, key=itemgetter(0))
 
 
 @pytest.fixture
@@ -124,6 +126,13 @@ def test_each_moment_is_judged_with_the_grip_that_it_had(explain):
     torque_lost = recording(lambda time: 4.0 if time < 5 else 0.0, 5.2)
     [drop] = explain(torque_lost, "--json").lines
     assert (drop["cause"], drop["grip_N"]) == ("slip", 0)
+
+
+def test_a_fault_is_passed_on_only_if_it_came_just_before(explain):
+    fault = bags.message("gripper_guard/msg/GripperState", state=6, detail="the servo is hot")
+    for time, expected in [(3.97, "the servo is hot"), (1.02, None)]:
+        records = sorted([*recording(4.0, 4.0), (time, "/gripper/state", fault)], key=itemgetter(0))
+        assert explain(records, "--json").lines[0]["fault"] == expected
 
 
 def test_a_crushed_object_is_told_from_one_that_slipped(explain):

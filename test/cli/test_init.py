@@ -59,7 +59,7 @@ def test_a_preset_is_copied_with_its_figures_and_its_schema(tmp_path, preset):
     assert load_gripper(tmp_path / "gripper.yaml") == load_gripper(original / "gripper.yaml")
     assert read(tmp_path / "nodes.yaml") == read(original / "nodes.yaml")
     assert "egg" in load_objects(tmp_path / "objects.yaml")
-    assert {"grasp_frame", "pad"} <= set(MARKED.findall((tmp_path / "gripper.yaml").read_text()))
+    assert "MEASURE" in (tmp_path / "gripper.yaml").read_text()
     for name in ("gripper.yaml", "objects.yaml"):
         assert (tmp_path / re.search(r"\$schema=(.*)", (tmp_path / name).read_text())[1]).is_file()
 
