@@ -38,7 +38,10 @@ class Hold:
 
     def strain(self, load: Load) -> Array:
         """At each sample, the largest share of any limit that a load uses."""
-        return np.max(list(self.usage(self.contacts.demand(load)).values()), axis=0)
+        return self.strain_of(self.contacts.demand(load))
+
+    def strain_of(self, demand: Demand) -> Array:
+        return np.max(list(self.usage(demand).values()), axis=0)
 
     def worst_usage(self, peaks: Peaks) -> dict[str, float]:
         figures = (np.array(peak.value) for peak in (peaks.grip, peaks.press, peaks.backdrive))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from gripper_guard.motion.spline import Spline
 # step * window / 2. These are the slide and the turn that still count as held.
 _SLIDE, _TURN = 1e-3, math.radians(3)
 _LARGEST_STEP = 0.1  # m/s: in MuJoCo, dead stops held up to 0.14 and slipped from 0.21
+_PAD_GIVE = 1e-5  # m that a pad follows the object without letting it slide
 _BLOCK = 5050  # samples judged at once, which bounds the memory of a long move
 
 
@@ -61,12 +63,13 @@ class Move:
         return self.chain.motion(*self.spline.sample(times, derivatives=1))
 
     def blocks(self) -> Iterator[Block]:
-        """The whole move: the grid in order of time, then the probes."""
+        """The whole move: the grid in order of time, then the probes, then the steps."""
         sampling = self.sampling
         for first in range(0, sampling.count, _BLOCK):
             yield self._grid_block(first, min(first + _BLOCK, sampling.count))
         for first in range(0, len(sampling.probes), _BLOCK // 3):
             yield self.block_at(sampling.probes[first : first + _BLOCK // 3])
+        yield from self._creep_blocks()
 
     def block_at(self, times: Array) -> Block:
         edges = np.concatenate([times - self.window / 2, times, times + self.window / 2])
@@ -82,9 +85,7 @@ class Move:
         reach = self.chain.reach + float(norm(com))
         if turn == 0 or (turn * reach < self.speed_limit and turn < self.spin_limit):
             return NO_JOLT
-        (positions,) = self.spline.sample(steps.times, derivatives=0)
-        change = self.chain.motion(positions, steps.changes)
-        spin, velocity = change.local_angular_velocity, change.local_velocity
+        spin, velocity = self._step_changes
         speed = np.maximum(norm(velocity), norm(velocity - skew(com) @ spin))
         return self._worst_jolt(steps.times, speed, norm(spin))
 
@@ -97,6 +98,40 @@ class Move:
     def severity(self, speed: Array, spin: Array) -> Array:
         """The size of a sudden change of velocity, over the largest harmless one."""
         return np.maximum(speed / self.speed_limit, spin / self.spin_limit)
+
+    @cached_property
+    def _step_changes(self) -> tuple[Array, Array]:
+        """The change of angular velocity and of velocity at each step, in the grasp frame."""
+        steps = self.sampling.steps
+        change = self.chain.motion(self.spline.sample(steps.times, 0)[0], steps.changes)
+        return change.local_angular_velocity, change.local_velocity
+
+    def _creep_blocks(self) -> Iterator[Block]:
+        """Steps that are harmless alone add up: positions-only points walk the object out.
+
+        A grip that can give an acceleration a lets a step v slide by v^2 / 2a. So the steps count
+        as ramps steep enough to keep the sum within bounds. The largest is left out of the sum,
+        because a start and its stop slide opposite ways.
+        """
+        times = self.sampling.steps.times
+        if len(times) < 3:
+            return
+        spin, velocity = self._step_changes
+        sizes = np.sort(np.maximum(norm(velocity), norm(spin) * _SLIDE / _TURN))[::-1]
+        allowed = _SLIDE + _PAD_GIVE * np.arange(1, len(sizes))
+        steepest = (np.cumsum(sizes[1:] ** 2 / 2) / allowed).max()
+        if steepest * self.window <= sizes[0]:
+            return
+        extra = steepest / sizes[0] - 1 / self.window
+        for first in range(0, len(times), _BLOCK // 3):
+            part = np.s_[..., first : first + _BLOCK // 3]
+            block = self.block_at(times[part])
+            load = Load(
+                block.load.acceleration + extra * velocity[part],
+                block.load.angular_velocity,
+                block.load.angular_acceleration + extra * spin[part],
+            )
+            yield replace(block, load=load)
 
     def _grid_block(self, first: int, stop: int) -> Block:
         per_window = self.sampling.per_window

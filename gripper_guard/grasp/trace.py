@@ -30,25 +30,26 @@ class Trace:
 
     @classmethod
     def of(cls, move: Move, hold: Hold) -> Trace:
-        contacts, grip = hold.contacts, hold.grip
-        stride = -(-(move.sampling.count + len(move.sampling.probes)) // _MOST_SAMPLES)
-        kept = []
+        contacts, grip, sampling = hold.contacts, hold.grip, move.sampling
+        count = sampling.count + len(sampling.probes) + len(sampling.steps.times)
+        stride, parts = -(-count // _MOST_SAMPLES), []
         for block in move.blocks():
-            strain = hold.strain(block.load)
-            for first in range(0, len(strain), stride):
-                kept.append(block.times[first + strain[first : first + stride].argmax()])
-        block = move.block_at(np.sort(kept))
-        demand = contacts.demand(block.load)
-        return cls(
-            contacts,
-            grip,
-            np.clip(block.times, 0.0, move.spline.duration),
-            demand.grip,
-            contacts.contact_force(grip.high, demand.press),
-            block.motion.position,
-            block.motion.rotation,
-            contacts.pad_forces(block.load, grip.low),
-        )
+            demand = contacts.demand(block.load)
+            strain = hold.strain_of(demand)
+            stretches = np.pad(strain, (0, -len(strain) % stride), "edge").reshape(-1, stride)
+            kept = np.arange(0, len(strain), stride) + stretches.argmax(axis=1)
+            series = (
+                np.clip(block.times, 0.0, move.spline.duration),
+                demand.grip,
+                contacts.contact_force(grip.high, demand.press),
+                block.motion.position,
+                block.motion.rotation,
+                contacts.pad_forces(block.load, grip.low),
+            )
+            parts.append([values[..., kept] for values in series])
+        joined = [np.concatenate(values, axis=-1) for values in zip(*parts)]
+        order = np.argsort(joined[0], kind="stable")
+        return cls(contacts, grip, *(values[..., order] for values in joined))
 
     @property
     def worst(self) -> int:

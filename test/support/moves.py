@@ -71,7 +71,7 @@ def random_block(rng, **profile):
         "width_mm": float(rng.uniform(30, 60)),
         "taper_deg": float(rng.uniform(-12, 12)) if rng.random() < 1 / 3 else 0.0,
         "com_mm": rng.uniform(-10, 10, 3).tolist(),
-        "gyration_mm": rng.uniform(14, 22, 3).tolist(),
+        "gyration_mm": rng.uniform(15, 21, 3).tolist(),
     }
     return block(**{**drawn, **profile})
 

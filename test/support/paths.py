@@ -5,7 +5,7 @@ from scipy.spatial import cKDTree
 
 
 def played(checker, trajectory, count=4000):
-    """Positions, velocities and accelerations, each (count, joints), as the controller plays them."""
+    """Positions, velocities and accelerations as played, each (count, joints)."""
     times = np.linspace(0, trajectory.duration, count, endpoint=False)
     return [values.T for values in checker.spline(trajectory).sample(times)]
 

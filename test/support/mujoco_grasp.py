@@ -1,0 +1,139 @@
+"""Carry an object between two sprung pads in MuJoCo, and see whether it stays.
+
+Only poses go in, and they come from Pinocchio. The hand is so heavy that the object cannot
+deflect it, so a force worked out beforehand drives it through those poses.
+"""
+
+import math
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from gripper_guard.arrays import placement
+from support.moves import DATA
+from support.pinocchio_loop import PinocchioFrame
+
+HELD_SLIDE, HELD_TURN = 1e-3, math.radians(3)
+STEP = 5e-4
+CLOSING, LOADING, SETTLING = 120, 300, 200  # steps
+HAND = 1e5  # kg, and kg m^2
+JAW_SPRING, JAW_DAMPING_RATIO = 4000.0, 0.3
+CONTACT_TIME, CONTACT_DEPTH = 0.002, 6e-5
+
+
+def hand_poses(checker, trajectory):
+    """The grasp frame (steps, 4, 4) at each step of the simulation, and at rest after it."""
+    times = np.arange(0, trajectory.duration + SETTLING * STEP, STEP)
+    (positions,) = checker.spline(trajectory).sample(times, derivatives=0)
+    gripper, urdf = checker.gripper, (DATA / checker.robot.name / "arm.urdf").read_text()
+    tool = PinocchioFrame(urdf, gripper.tool_link, trajectory.joint_names)
+    poses = tool.motion(tool.states(positions, 0 * positions, 0 * positions))[0]
+    return poses @ placement(gripper.grasp_xyz, gripper.grasp_rpy)
+
+
+class Carry:
+    """A ball between two pads, which lean so as to touch it at the object's taper."""
+
+    def __init__(self, checker, trajectory, held):
+        self.model = _model(checker.gripper, held)
+        poses = hand_poses(checker, trajectory)
+        turns = Rotation.from_matrix(poses[:, :3, :3])
+        # A free joint's velocity is linear in the world's axes and angular in the body's.
+        moves = np.hstack(
+            [np.diff(poses[:, :3, 3], axis=0), (turns[:-1].inv() * turns[1:]).as_rotvec()]
+        )
+        self.drive = HAND * np.diff(moves, axis=0, prepend=0.0) / STEP**2
+        self.start = np.concatenate([poses[0, :3, 3], turns[0].as_quat()[[3, 0, 1, 2]]])
+
+    def holds(self, grip):
+        model, data = self.model, mujoco.MjData(self.model)
+        data.qpos[:7] = data.qpos[-7:] = self.start
+        self._soften_contacts(grip)
+        jaws = slice(6, -6)
+        for step in range(CLOSING + LOADING):
+            data.qfrc_applied[jaws] = grip * _eased(2 * step / CLOSING)
+            model.opt.gravity[2] = -9.80665 * _eased((step - CLOSING) / LOADING)
+            if step <= CLOSING:  # so that sinking into the pads costs no grip
+                model.qpos_spring[7:-7] = data.qpos[7:-7]
+            mujoco.mj_step(model, data)
+        for step, force in enumerate(self.drive):
+            data.qfrc_applied[:6] = force
+            mujoco.mj_step(model, data)
+            if step % 10 == 0 and _has_slipped(data):
+                return False
+        assert not data.warning.number.any(), "MuJoCo restarts when it diverges, and looks held"
+        return not _has_slipped(data)
+
+    def least_grip(self, guess):
+        """Within 1%, on the side that holds, if it is within four times `guess` either way."""
+        slips, holds = guess / 4, guess * 4
+        while holds > 1.01 * slips:
+            middle = math.sqrt(slips * holds)
+            slips, holds = (slips, middle) if self.holds(middle) else (middle, holds)
+        return holds
+
+    def _soften_contacts(self, grip):
+        """Keep the pads at one depth at any grip: shallower chatters, and deeper distorts."""
+        give = grip * CONTACT_TIME**2 * self.model.body_invweight0[2:, 0].sum() / 2
+        self.model.geom_solimp[:, :2] = 1 - np.clip(CONTACT_DEPTH / give, 1e-4, 0.5)
+
+
+def _eased(share):
+    return math.sin(math.pi / 2 * min(max(share, 0.0), 1.0)) ** 2
+
+
+def _has_slipped(data):
+    """Along the closing axis the object rides on the jaws, which is no slip."""
+    slide, turn = data.sensordata[:3], data.sensordata[3:]
+    return math.hypot(slide[0], slide[2]) > HELD_SLIDE or abs(turn[0]) < math.cos(HELD_TURN / 2)
+
+
+def _words(*values):
+    return " ".join(f"{value:.12g}" for value in np.hstack(values))
+
+
+def _jaw(side, gripper, held):
+    half, lean, thickness = held.width.low / 2, -side * held.taper, 0.004
+    centre = (0, side * (half + thickness * math.cos(lean)), side * thickness * math.sin(lean))
+    damping = JAW_DAMPING_RATIO * math.sqrt(
+        2 * JAW_SPRING * (held.mass.high + 2 * gripper.jaw_mass)
+    )
+    slide = f'<joint type="slide" axis="0 {-side} 0" stiffness="{JAW_SPRING}" damping="{damping}"/>'
+    return f"""
+      <body>{"" if gripper.one_fixed and side < 0 else slide}
+        <inertial pos="0 0 0" mass="{gripper.jaw_mass}" diaginertia="1e-6 1e-6 1e-6"/>
+        <geom type="box" size="0.05 {thickness} 0.05" pos="{_words(centre)}" euler="{lean} 0 0"
+              conaffinity="0"/>
+      </body>"""
+
+
+def _model(gripper, held):
+    # With MuJoCo's default cone, impedance ratio and tolerance, the object creeps out at any grip.
+    # Torsional friction is a length.
+    mass, half, friction = held.mass.high, held.width.low / 2, held.friction["default"].low
+    gyration = np.array(held.gyration or [2 * half / math.sqrt(6)] * 3)
+    in_hand = 'objtype="xbody" objname="object" reftype="xbody" refname="hand"'
+    return mujoco.MjModel.from_xml_string(f"""
+    <mujoco>
+      <compiler angle="radian"/>
+      <option timestep="{STEP}" integrator="implicitfast" cone="elliptic" impratio="1e4"
+              tolerance="1e-14"/>
+      <default>
+        <geom condim="4" friction="{friction} {friction * 2 / 3 * gripper.pad_radius} 0"
+              solref="{CONTACT_TIME} 1"/>
+      </default>
+      <worldbody>
+        <body name="hand" gravcomp="1"><freejoint/>
+          <inertial pos="0 0 0" mass="{HAND}" diaginertia="{_words([HAND] * 3)}"/>
+          {_jaw(-1, gripper, held)}{_jaw(1, gripper, held)}
+        </body>
+        <body name="object"><freejoint/>
+          <inertial pos="{_words(held.com)}" mass="{mass}"
+                    diaginertia="{_words(mass * gyration**2)}"/>
+          <geom size="{half / math.cos(held.taper)}" pos="0 0 {half * math.tan(held.taper)}"
+                contype="0"/>
+        </body>
+      </worldbody>
+      <sensor><framepos {in_hand}/><framequat {in_hand}/></sensor>
+    </mujoco>""")
