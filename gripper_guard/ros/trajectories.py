@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from gripper_guard.motion.trajectory import Point, Trajectory
+from gripper_guard.motion.trajectory import FIELDS, Point, Trajectory
 
 
 def seconds(time: Any) -> float:
@@ -22,11 +25,13 @@ def duration(time: float) -> Duration:
 
 def from_message(message: JointTrajectory) -> Trajectory:
     """Raises InputError if it is malformed."""
-    points = (
-        Point(seconds(it.time_from_start), it.positions, it.velocities, it.accelerations)
-        for it in message.points
-    )
-    return Trajectory.from_points(message.joint_names, points, message.header.frame_id)
+    names, frame_id = message.joint_names, message.header.frame_id
+    times = [seconds(point.time_from_start) for point in message.points]
+    fields = [list(map(attrgetter(field), message.points)) for field in FIELDS]
+    if names and set(map(len, chain(*fields))) == {len(names)}:  # the usual case, in one copy
+        values = np.frombuffer(b"".join(chain(*fields))).reshape(len(FIELDS), -1, len(names))
+        return Trajectory(names, times, *values, frame_id=frame_id)
+    return Trajectory.from_points(names, map(Point, times, *fields), frame_id)
 
 
 def to_message(trajectory: Trajectory) -> JointTrajectory:

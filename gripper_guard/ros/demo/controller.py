@@ -86,6 +86,7 @@ class SimulatedController(Node):
         return controller_spline(trajectory, start, _ANY_JUMP, continuous).ending_at_rest()
 
     def _on_goal(self, goal: FollowJointTrajectory.Goal) -> GoalResponse:
+        self.get_logger().info(f"received a goal in frame {goal.trajectory.header.frame_id!r}")
         try:
             self._spline(goal, self._now())
         except InputError as error:

@@ -6,7 +6,8 @@ import itertools
 import math
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -22,15 +23,17 @@ from gripper_guard.gate.payload import same_payload
 from gripper_guard.gate.situation import Situation
 from gripper_guard.gate.stopping import Setpoint, braking_move
 from gripper_guard.msg import Verdict
-from gripper_guard.ros.guard.admission import Admission, Decision, Goal, with_trajectory
+from gripper_guard.ros.guard.admission import Admission
 from gripper_guard.ros.guard.controller import Controller
-from gripper_guard.ros.guard.passage import PREEMPTED, Motion, Passage
-from gripper_guard.ros.guard.relay import Outcome, Relay, Result
+from gripper_guard.ros.guard.decision import Decision, with_trajectory
+from gripper_guard.ros.guard.passage import Motion, Passage
+from gripper_guard.ros.guard.relay import Goal, Outcome, Relay, Result
 from gripper_guard.ros.guard.reporter import Reporter
 from gripper_guard.ros.guard.senses import Senses
 from gripper_guard.ros.waiting import Waiting
 
 ACTION = "~/follow_joint_trajectory"
+_SHUTTING_DOWN = "the guard is shutting down."
 _RESULTS_KEPT = 60  # s; rclpy keeps each goal's trajectory for as long
 
 
@@ -58,8 +61,7 @@ class Gate:
         self._node, self._senses, self._controller = node, senses, controller
         self._admission, self._reporter, self._waiting = admission, reporter, waiting
         self._numbers = itertools.count(1)
-        self._arrivals: dict[int, int] = {}  # by id(goal): rclpy gives a new goal no other name
-        self._passages: dict[bytes, Passage] = {}
+        self._passages: dict[int, Passage] = {}  # by id(goal): a new goal has no other name yet
         self._newest_forwarded = 0
         self._closing = False
         self.server = _Server(
@@ -81,6 +83,8 @@ class Gate:
                 relay.watch(situation.settings.controller_timeout)
             if passage.running and passage.number == self._newest_forwarded:
                 self._recheck(passage, situation)
+            if passage.abandoned and not passage.running:
+                del self._passages[id(passage.goal)]
 
     def close(self) -> bool:
         """Answer every open goal. A running move goes on, since a cancel would be a dead stop."""
@@ -88,42 +92,40 @@ class Gate:
         for passage in self._passages.values():
             rest = " The controller goes on with the move." if passage.running else ""
             if passage.outcome is None:
-                passage.decided = Outcome.failure(f"the guard is shutting down.{rest}")
+                passage.decided = Outcome.failure(_SHUTTING_DOWN + rest)
         self._waiting.poll()
-        return not self._passages and not self._arrivals
+        return not self._passages
 
     async def _on_goal(self, goal: Goal) -> GoalResponse:
-        """MoveIt's deadline starts at the acceptance, and it shows no reason for a rejection."""
-        self._arrivals[id(goal)] = next(self._numbers)
-        try:
-            await self._admission.wait_for_a_clear_view()
-        except Exception:  # the judgement meets the same fault, and reports it to the client
-            self._node.get_logger().error(traceback.format_exc())
+        """Always accepts, since MoveIt shows no reason for a rejection.
+
+        MoveIt's deadline starts only then, so waiting here is free. But a goal cannot be cancelled
+        before it is accepted, so a long check comes afterwards.
+        """
+        passage = self._passages[id(goal)] = Passage(goal, next(self._numbers))
+        with self._failing_closed(passage):
+            situation = await self._admission.clear_view()
+            if self._admission.is_quick(goal):
+                await self._admit(passage, situation)
+        passage.accepted_at = time.monotonic()
         return GoalResponse.ACCEPT
 
-    async def _on_accepted(self, handle: Any) -> None:
-        passage = Passage(handle, self._arrivals.pop(id(handle.request)))
-        self._passages[_key(handle)] = passage
-        try:
-            if self._senses.knowledge.settings.mode == "advise" and not self._controller.missing:
-                await self._advise(passage)
-            elif not self._closing and (decision := await self._admission.decide(passage)):
-                self._enforce(passage, decision)
-        except Exception as error:
-            self._node.get_logger().error(traceback.format_exc())
-            if passage.relay is None:
-                passage.decided = Outcome.failure(f"VETO the guard failed with {error!r}.")
-        handle.execute()
-
     async def _execute(self, handle: Any) -> Result:
-        passage = self._passages[_key(handle)]
+        passage = self._passages[id(handle.request)]
+        if passage.relay is None and passage.outcome is None:
+            with self._failing_closed(passage):
+                await self._admit(passage, self._senses.situation())
         await self._waiting.until(lambda: passage.outcome)
         assert passage.outcome is not None
-        del self._passages[_key(handle)]
+        del self._passages[id(handle.request)]
         return passage.conclude(passage.outcome)
 
+    def _on_accepted(self, handle: Any) -> None:
+        self._passages[id(handle.request)].handle = handle
+        handle.execute()
+
     def _on_cancel(self, handle: Any) -> CancelResponse:
-        passage = self._passages.get(_key(handle))
+        passage = self._passages.get(id(handle.request))
         if passage is None:
             return CancelResponse.REJECT
         if not passage.cancelled:
@@ -133,20 +135,29 @@ class Gate:
         self._waiting.poll()
         return CancelResponse.ACCEPT
 
-    def _enforce(self, passage: Passage, decision: Decision) -> None:
-        if not decision.passes:
-            passage.decided = Outcome.failure(decision.judgement.message)
-        elif passage.number < self._newest_forwarded:
-            passage.decided = Outcome.failure(PREEMPTED)
-        elif passage.outcome is None:
-            self._forward(passage, decision.goal)
-        self._report(passage, decision)
+    @contextmanager
+    def _failing_closed(self, passage: Passage) -> Iterator[None]:
+        """rclpy would answer an exception with code 0, which MoveIt logs as a success."""
+        try:
+            yield
+        except Exception as error:
+            self._node.get_logger().error(traceback.format_exc())
+            if passage.relay is None:
+                passage.decided = Outcome.failure(f"VETO the guard failed with {error!r}.")
 
-    async def _advise(self, passage: Passage) -> None:
-        goal, admission = passage.handle.request, self._admission
-        situation, stamp_delay = self._senses.situation(), admission.stamp_delay(goal)
-        self._forward(passage, goal)
-        if decision := await admission.judge(passage, situation, stamp_delay, time.monotonic()):
+    async def _admit(self, passage: Passage, situation: Situation) -> None:
+        if self._closing:
+            passage.decided = Outcome.failure(_SHUTTING_DOWN)
+        elif situation.settings.mode == "advise" and not self._controller.missing:
+            self._forward(passage, passage.goal)
+            stamp_delay = self._admission.stamp_delay(passage.goal)
+            if decision := await self._admission.judge(passage, situation, stamp_delay):
+                self._report(passage, decision)
+        elif decision := await self._admission.decide(passage, situation):
+            if decision.passes:
+                self._forward(passage, decision.goal)
+            else:
+                passage.decided = Outcome.failure(decision.judgement.message)
             self._report(passage, decision)
 
     def _report(self, passage: Passage, decision: Decision) -> None:
@@ -157,7 +168,11 @@ class Gate:
         self._reporter.report(decision.judgement, Verdict.GATE, forwarded=bool(passage.relay))
 
     def _forward(self, passage: Passage, goal: Goal) -> None:
-        passage.relay = self._relay(goal, passage.handle.publish_feedback)
+        if passage.number < self._newest_forwarded:
+            passage.decided = Outcome.failure("the goal was preempted by a newer one.")
+        if passage.outcome:
+            return
+        passage.relay = self._relay(goal, passage.pass_feedback)
         self._newest_forwarded = passage.number
         self._admission.override_until = -math.inf
         self._senses.knowledge.move_is_running = True
@@ -215,11 +230,7 @@ class Gate:
             return False
         if stop is None:
             return False
-        goal = with_trajectory(passage.handle.request, stop)
+        goal = with_trajectory(passage.goal, stop)
         goal.trajectory.header.stamp = now.to_msg()  # so that the controller joins it in step
-        passage.brake = self._relay(goal, passage.handle.publish_feedback)
+        passage.brake = self._relay(goal, passage.pass_feedback)
         return True
-
-
-def _key(handle: Any) -> bytes:
-    return bytes(handle.goal_id.uuid)

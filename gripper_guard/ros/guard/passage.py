@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +11,7 @@ from action_msgs.msg import GoalStatus
 from gripper_guard.gate.payload import Payload
 from gripper_guard.motion.playback import Start
 from gripper_guard.motion.trajectory import Trajectory
-from gripper_guard.ros.guard.relay import Outcome, Relay, Result
-
-PREEMPTED = "the goal was preempted by a newer one."
+from gripper_guard.ros.guard.relay import Goal, Outcome, Relay, Result
 
 
 @dataclass
@@ -26,8 +25,10 @@ class Motion:
 
 @dataclass(eq=False)
 class Passage:
-    handle: Any  # rclpy's ServerGoalHandle
+    goal: Goal
     number: int  # goals count up as they arrive
+    handle: Any = None  # rclpy's ServerGoalHandle, once the goal has been accepted
+    accepted_at: float = math.inf
     relay: Relay | None = None
     motion: Motion | None = None  # None also for a malformed goal that `advise` let through
     brake: Relay | None = None
@@ -37,6 +38,11 @@ class Passage:
     @property
     def relays(self) -> list[Relay]:
         return [relay for relay in (self.relay, self.brake) if relay]
+
+    @property
+    def abandoned(self) -> bool:
+        """rclpy gives us no handle if the client left before it could be answered."""
+        return self.handle is None and math.isfinite(self.accepted_at)
 
     @property
     def running(self) -> bool:
@@ -49,6 +55,10 @@ class Passage:
         if self.brake and self.brake.accepted:
             return self.brake.outcome and _CANCELED
         return self.relay.outcome if self.brake is None or self.brake.outcome else None
+
+    def pass_feedback(self, feedback: Any) -> None:
+        if self.handle is not None:
+            self.handle.publish_feedback(feedback)
 
     def conclude(self, outcome: Outcome) -> Result:
         """Put the goal into its final state, and return the result to send."""

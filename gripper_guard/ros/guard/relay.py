@@ -16,6 +16,7 @@ from gripper_guard.gate.refusal import BRIEFLY
 from gripper_guard.ros.guard.controller import Controller
 from gripper_guard.ros.trajectories import seconds
 
+Goal: TypeAlias = FollowJointTrajectory.Goal
 Result: TypeAlias = FollowJointTrajectory.Result
 _PREEMPTION_GRACE = 0.25  # s for the controller to end a replaced goal by itself
 
@@ -37,7 +38,7 @@ class Relay:
     def __init__(
         self,
         controller: Controller,
-        goal: FollowJointTrajectory.Goal,
+        goal: Goal,
         clock: Clock,
         on_feedback: Callable[[Any], None],
         on_change: Callable[[], None],
