@@ -47,7 +47,7 @@ def compare(count):
 def replay_retimed():
     held_after = held_before = 0
     off_path = off_ends = 0.0
-    for arm, trajectory, held, grip in tight_cases(RETIMED_MOVES, seed=5):
+    for arm, trajectory, held, grip in tight_cases(RETIMED_MOVES, seed=5, shares=(0.05, 0.4)):
         output = retime(arm, trajectory, held, grip).trajectory
         held_before += Carry(arm, trajectory, held).holds(grip)
         held_after += Carry(arm, output, held).holds(grip)

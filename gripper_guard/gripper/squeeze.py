@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,15 +47,16 @@ class ServoSqueeze:
         if isinstance(linkage, ForceControl) or finger is None or servo is None:
             raise TypeError("a force-controlled gripper has no servo steps")
         self.finger, self.servo = finger, servo
-        lever = (gripper.travel or linkage).lever
-        levers = [lever(linkage.gap_range.clamp(w)) for w in np.linspace(*width, 5).tolist()]
+        self._linkage, self._lever_at = linkage, (gripper.travel or linkage).lever
+        self._width = width
+        levers = self._levers(np.linspace(*width, 5))
         self.lever = Span(min(levers), max(levers))
         self.fits = width.high <= linkage.gap_range.high
         # Past a gap of zero the pads would press on each other, and a drop would go unseen.
         self._room = width.low - max(linkage.gap_range.low, 0.0)
         self._compliance = compliance
         # Contact falls anywhere within the last step, and the play may still have to be taken up.
-        unseen = gripper.contact_trip if gripper.senses_contact else Span(0.0, width.spread)
+        unseen = self._sensed(gripper) if gripper.senses_contact else Span(0.0, width.spread)
         self._error = Span(
             unseen.low - servo.backlash * self.lever.high,
             unseen.high + servo.step * self.lever.high,
@@ -68,7 +70,7 @@ class ServoSqueeze:
     def forces(self, steps: ArrayLike) -> tuple[Array, Array]:
         """The least and the most force per pad, `steps` past contact."""
         angle, servo = np.asarray(steps) * self.servo.step, self.servo
-        shortest, longest = self.lever
+        shortest, longest = self._levers_on_the_way(angle * self.lever.high)
         least = self.finger.least_force(
             angle * shortest + self._error.low, self._compliance + longest**2 / servo.stiffness
         )
@@ -78,4 +80,30 @@ class ServoSqueeze:
         return (
             np.minimum(least, servo.stall_torque / longest),
             np.minimum(most, servo.peak_torque / shortest),
+        )
+
+    def _levers(self, gaps: Array) -> list[float]:
+        return [self._lever_at(self._linkage.gap_range.clamp(gap)) for gap in gaps.tolist()]
+
+    @cached_property
+    def _levers_by_closure(self) -> tuple[Array, Array]:
+        closures = np.linspace(0.0, max(self._room, 0.0), 17)
+        return closures, np.array(self._levers(self._width.low - closures))
+
+    def _levers_on_the_way(self, closure: Array) -> tuple[Array, Array]:
+        """The linkage keeps moving as the fingers give, and its lever changes with it."""
+        closures, levers = self._levers_by_closure
+        shortest = np.minimum.accumulate(np.minimum(levers, self.lever.low))
+        longest = np.maximum.accumulate(np.maximum(levers, self.lever.high))
+        return np.interp(closure, closures, shortest), np.interp(closure, closures, longest)
+
+    def _sensed(self, gripper: Gripper) -> Span:
+        """A sensor trips at a force, by which time a soft object is dented as well."""
+        early, late = gripper.contact_trip
+        if not self._compliance:
+            return gripper.contact_trip
+        softest, stiffest = (lever**2 / self.servo.stiffness for lever in self.lever[::-1])
+        return Span(
+            early + self._compliance * float(self.finger.least_force(early, softest)),
+            late + self._compliance * min(float(self.finger.most_force(late, stiffest)), 1e9),
         )

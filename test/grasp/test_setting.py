@@ -93,8 +93,9 @@ def test_the_true_force_lies_within_the_setting_wherever_contact_falls():
         )
         if isinstance(setting := choose_setting(gripper, held), Setting):
             chosen += 1
+            dented = 1 + 1 / body / (1 / finger + 30**2 / 9000)  # the switch trips at a force
             degrees = setting.steps + rng.uniform(0, 1, 99) - rng.uniform(0, play, 99)
-            closure = 30 * np.radians(degrees) + rng.uniform(0, trip, 99)
+            closure = 30 * np.radians(degrees) + rng.uniform(0, trip, 99) * dented
             force = closure.clip(0) / (1 / finger + 1 / body + 30**2 / 9000)
             assert setting.grip.low <= force.min() <= force.max() <= setting.grip.high
             assert setting.grip.high <= min(held.crush.low, 0.7 / 0.03)

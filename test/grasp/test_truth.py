@@ -31,7 +31,7 @@ def test_the_grip_that_we_ask_for_holds(family):
 
 def test_retiming_saves_objects_that_slipped():
     slipped = 0
-    for arm, trajectory, held, grip in tight_cases(8, seed=5):
+    for arm, trajectory, held, grip in tight_cases(8, seed=5, shares=(0.05, 0.3)):
         slipped += not Carry(arm, trajectory, held).holds(grip)
         assert Carry(arm, retime(arm, trajectory, held, grip).trajectory, held).holds(grip)
     assert slipped

@@ -108,14 +108,14 @@ def tight_grip(checker, trajectory, held, share):
     return at_rest + share * (moving.required_grip - at_rest)
 
 
-def tight_cases(count, seed):
+def tight_cases(count, seed, shares=(0.3, 0.8)):
     """Checker, trajectory, object and a grip that the move as it is would lose."""
     rng = np.random.default_rng(seed)
     found = 0
     for robot_name, name in itertools.cycle(ALL_MOVES):
         judge, held = checker(robot_name), random_block(rng)
         trajectory = move(robot_name, name).stretched(1 / rng.choice([1.0, 1.5, 2.0]))
-        grip = tight_grip(judge, trajectory, held, rng.uniform(0.3, 0.8))
+        grip = tight_grip(judge, trajectory, held, rng.uniform(*shares))
         if judge.check(trajectory, held, 1.02 * grip, find_slowdown=False).allowed:
             continue
         yield judge, trajectory, held, grip
