@@ -52,8 +52,9 @@ class LinearFit:
         self.coefficients = inverse @ values
         self.residuals = values - columns @ self.coefficients
         freedom = len(values) - columns.shape[1]
+        seen = math.sqrt(self.residuals @ self.residuals / freedom)
         # Rounded readings can lie exactly on a line, which does not make the tool exact.
-        self.scatter = max(
-            math.sqrt(self.residuals @ self.residuals / freedom), tool_error / math.sqrt(3)
-        )
-        self.margins = coverage(freedom) * self.scatter * np.linalg.norm(inverse, axis=1)
+        known = tool_error / math.sqrt(3)
+        self.scatter = max(seen, known)
+        reach = max(coverage(freedom) * seen, stats.norm.isf((1 - FIT_CONFIDENCE) / 2) * known)
+        self.margins = reach * np.linalg.norm(inverse, axis=1)

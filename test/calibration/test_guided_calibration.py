@@ -5,8 +5,9 @@ import math
 import numpy as np
 import pytest
 import yaml
-from support.bench import Person
+from support.bench import Person, PersonAtDevice
 from support.commands import run
+from support.devices.catalogue import bench_class, on
 from support.grippers import EGG, LEVER, egg, lever
 
 from gripper_guard.files.profiles import load_gripper, load_objects, write_gripper
@@ -96,6 +97,16 @@ def test_the_ranges_hold_the_truth_and_a_grasp_lands_in_its_window(tmp_path, mon
         assert outcome.succeeded, outcome
         promised = simulation.status.grip
         assert 63 * 0.00981 / 0.6 < promised.low <= simulation.jaws.force <= promised.high < 20
+
+
+@on("feetech", "dynamixel", "pi")  # the simulated Arduino would take a minute
+def test_each_real_driver_can_be_guided(tmp_path, monkeypatch, driver_name):
+    profile, truth, _ = set_up(tmp_path, monkeypatch)
+    with bench_class(driver_name)(tmp_path, truth) as device:
+        calibrate(PersonAtDevice(monkeypatch, device, truth), profile, "jaws", "finger", "switch")
+    found = load_gripper(profile)
+    assert found.finger.least_force(0.01) < 2.1 < found.finger.most_force(0.01) < 2.6
+    assert found.contact_trip.low < 0.0012 < found.contact_trip.high
 
 
 def test_a_spring_becomes_a_line_and_a_stiffening_finger_a_table(tmp_path, monkeypatch):

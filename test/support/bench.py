@@ -43,6 +43,7 @@ class Person:
 
     def _sleep(self, seconds):
         self.now += seconds
+        self.driver.catch_up()
 
     def _ruler(self, millimetres):
         return round(
@@ -50,8 +51,7 @@ class Person:
         )
 
     def _answer(self, question):
-        self.now += 5
-        self.driver.catch_up()
+        self._sleep(0.5)
         self.asked.append(question)
         answer = self.script.pop(len(self.asked), None)
         if isinstance(answer, type):
@@ -80,3 +80,16 @@ class Person:
         }
         (measure,) = (measure for words, measure in answers.items() if words in question)
         return measure()
+
+
+class PersonAtDevice(Person):
+    """The same, with a real driver and one of the stand-ins of `support.devices`."""
+
+    def __init__(self, monkeypatch, device, truth):
+        super().__init__(monkeypatch, truth)
+        self._device, self.jaws = device, device.jaws
+        monkeypatch.setattr(calibrate, "create_driver", lambda *_: device.new_driver())
+
+    def _sleep(self, seconds):
+        self._device.advance(seconds)
+        self.now = self._device.now
