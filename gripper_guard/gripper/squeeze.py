@@ -55,6 +55,7 @@ class ServoSqueeze:
         # Past a gap of zero the pads would press on each other, and a drop would go unseen.
         self._room = width.low - max(linkage.gap_range.low, 0.0)
         self._compliance = compliance
+        self._give = Span(*(lever**2 / servo.stiffness for lever in self.lever))  # the servo's own
         # Contact falls anywhere within the last step, and the play may still have to be taken up.
         unseen = self._sensed(gripper) if gripper.senses_contact else Span(0.0, width.spread)
         self._error = Span(
@@ -72,10 +73,10 @@ class ServoSqueeze:
         angle, servo = np.asarray(steps) * self.servo.step, self.servo
         shortest, longest = self._levers_on_the_way(angle * self.lever.high)
         least = self.finger.least_force(
-            angle * shortest + self._error.low, self._compliance + longest**2 / servo.stiffness
+            angle * shortest + self._error.low, self._compliance + self._give.high
         )
         most = self.finger.most_force(
-            angle * longest + self._error.high, self._compliance + shortest**2 / servo.stiffness
+            angle * longest + self._error.high, self._compliance + self._give.low
         )
         return (
             np.minimum(least, servo.stall_torque / longest),
@@ -102,8 +103,7 @@ class ServoSqueeze:
         early, late = gripper.contact_trip
         if not self._compliance:
             return gripper.contact_trip
-        softest, stiffest = (lever**2 / self.servo.stiffness for lever in self.lever[::-1])
         return Span(
-            early + self._compliance * float(self.finger.least_force(early, softest)),
-            late + self._compliance * min(float(self.finger.most_force(late, stiffest)), 1e9),
+            early + self._compliance * float(self.finger.least_force(early, self._give.high)),
+            late + self._compliance * min(float(self.finger.most_force(late, self._give.low)), 1e9),
         )
