@@ -11,7 +11,7 @@ string source                   # one of the constants above
 bool allowed
 string[] reasons                # empty if allowed, else codes such as slip or crush
 string message                  # the reason and the remedy, for people
-string object_name              # empty if nothing is held
+string object_name              # empty if no grasp was worked out, as when nothing is held
 
 float64 grip_force              # the force that was judged
 float64 required_grip_force     # the least that holds throughout, safety factor included

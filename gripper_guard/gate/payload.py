@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 from gripper_guard.errors import InputError
+from gripper_guard.files.bag_types import GripperStates
 from gripper_guard.gate.models import Profiles
 from gripper_guard.gate.refusal import BRIEFLY, Refusal
 from gripper_guard.grasp.objects import GraspObject
@@ -15,18 +15,6 @@ from gripper_guard.span import Span
 
 _LAG = 0.25  # s by which gripper/state may trail the result of a grasp
 _SAME_GRIP = 0.01  # a reported force may wander by this share without counting as a change
-
-
-class Jaws(IntEnum):
-    """The states of a GripperState message."""
-
-    UNKNOWN = 0
-    OPEN = 1
-    CLOSING = 2
-    HOLDING = 3
-    EMPTY = 4
-    DROPPED = 5
-    FAULT = 6
 
 
 @dataclass(frozen=True)
@@ -53,9 +41,9 @@ class Held:
 Payload = Nothing | Held | Refusal
 
 _NOTHING_IN = {
-    Jaws.OPEN: Nothing("the gripper is open"),
-    Jaws.EMPTY: Nothing("the gripper closed on nothing"),
-    Jaws.DROPPED: Nothing("the gripper has dropped its object"),
+    GripperStates.OPEN: Nothing("the gripper is open"),
+    GripperStates.EMPTY: Nothing("the gripper closed on nothing"),
+    GripperStates.DROPPED: Nothing("the gripper has dropped its object"),
 }
 # MoveIt attaches an object only after it has closed the gripper, and then lifts at once.
 UNNAMED = Refusal(
@@ -82,13 +70,17 @@ def from_gripper(
             BRIEFLY,
         )
     if report.state in _NOTHING_IN:
-        return _NOTHING_IN[Jaws(report.state)]
-    if report.state == Jaws.CLOSING:
+        return _NOTHING_IN[GripperStates(report.state)]
+    if report.state == GripperStates.CLOSING:
         return Refusal(
             "gripper_closing", "the gripper is still closing. Wait for its result.", _LAG
         )
-    if report.state != Jaws.HOLDING:
-        state = "a fault" if report.state == Jaws.FAULT else f"an unknown state ({report.state})"
+    if report.state != GripperStates.HOLDING:
+        state = (
+            "a fault"
+            if report.state == GripperStates.FAULT
+            else f"an unknown state ({report.state})"
+        )
         return Refusal("gripper_fault", f"the gripper reports {state}. {report.detail}".strip())
     least, most = report.grip_force, report.grip_force_max
     if not (0 < least < math.inf and 0 <= most < math.inf):

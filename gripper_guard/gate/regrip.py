@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gripper_guard.gate.payload import Held, Jaws, Payload
+from gripper_guard.files.bag_types import GripperStates
+from gripper_guard.gate.payload import Held, Payload
 from gripper_guard.gate.refusal import Refusal
 
 
@@ -22,7 +23,7 @@ class Regrip:
 
     def applied_to(self, payload: Payload, jaws: int, now: float) -> Payload:
         """What counts as held while the gripper has not yet reported the name."""
-        if not (isinstance(payload, Held) or jaws == Jaws.CLOSING):
+        if not (isinstance(payload, Held) or jaws == GripperStates.CLOSING):
             return payload
         if self.refusal:
             return Refusal(

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gripper_guard.files.bag_types import GripperStates
 from gripper_guard.gate.arm import Arm, JointTracker
 from gripper_guard.gate.attachments import Attachments
 from gripper_guard.gate.models import Models
 from gripper_guard.gate.payload import (
     GripperReport,
     Held,
-    Jaws,
     Nothing,
     Payload,
     declared,
@@ -69,8 +69,8 @@ class Knowledge:
 
     def hear_gripper(self, report: GripperReport) -> None:
         self.gripper = report
-        named = report.state == Jaws.HOLDING and report.object_name
-        if named or report.state not in (Jaws.HOLDING, Jaws.CLOSING):
+        named = report.state == GripperStates.HOLDING and report.object_name
+        if named or report.state not in (GripperStates.HOLDING, GripperStates.CLOSING):
             self.regrip = None
 
     def attach(self, attachments: Attachments) -> None:

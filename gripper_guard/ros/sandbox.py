@@ -24,6 +24,14 @@ T = TypeVar("T")
 
 # Higher domains put their ports in Linux's ephemeral range; low ones are what people choose.
 DOMAINS = range(30, 102)
+_WAYS_OUT = (
+    "CYCLONEDDS_URI",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "ROS_DISCOVERY_SERVER",
+    "ROS_LOCALHOST_ONLY",  # Jazzy lets it overrule the discovery range
+    "ROS_STATIC_PEERS",
+)
 PATIENCE = 60.0  # s; only a failure waits this long
 
 
@@ -60,7 +68,7 @@ def private_domain() -> Iterator[int]:
     else:
         raise GripperGuardError("every private ROS domain is in use on this machine")
     before = dict(os.environ)
-    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY"):
+    for name in _WAYS_OUT:
         os.environ.pop(name, None)
     os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
     if os.environ.get("ROS_DISTRO") == "humble":

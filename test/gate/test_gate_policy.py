@@ -8,13 +8,14 @@ import pytest
 from support.gate_cases import FAST, FILES, GENTLE, GRIP, HOME, JOINTS, OBJECT, SLOW, swing
 
 from gripper_guard.errors import InputError
+from gripper_guard.files.bag_types import GripperStates
 from gripper_guard.gate.arm import Arm
 from gripper_guard.gate.attachments import Attachments, Change
 from gripper_guard.gate.goals import judge_goal, judge_rest
 from gripper_guard.gate.judgement import failing_closed
 from gripper_guard.gate.models import Models
 from gripper_guard.gate.override import require_slow
-from gripper_guard.gate.payload import GripperReport, Held, Jaws, Nothing
+from gripper_guard.gate.payload import GripperReport, Held, Nothing
 from gripper_guard.gate.plans import judge_plan
 from gripper_guard.gate.settings import Settings
 from gripper_guard.gate.situation import Knowledge
@@ -30,7 +31,7 @@ BASE = np.eye(6)[0]
 def knowing(name=OBJECT, force=GRIP, **settings):
     knowledge = Knowledge(Settings(**FILES, **settings), MODELS)
     knowledge.joints.update(JOINTS, HOME, [], 0.0, 0.0)
-    knowledge.hear_gripper(GripperReport(Jaws.HOLDING, 0.0, name, force))
+    knowledge.hear_gripper(GripperReport(GripperStates.HOLDING, 0.0, name, force))
     return knowledge
 
 
@@ -118,11 +119,13 @@ def test_a_regrip_is_asked_for_once_and_waited_for_a_bounded_time():
     assert knowledge.begin_regrip(0.1) is None
     assert knowledge.payload(2.9).reason == "gripper_closing"
     assert knowledge.payload(3.1).grip.low == 1.0
-    knowledge.hear_gripper(GripperReport(Jaws.HOLDING, 1.0, "egg", 6.0))
+    knowledge.hear_gripper(GripperReport(GripperStates.HOLDING, 1.0, "egg", 6.0))
     assert knowledge.payload(1.0).grip.low == 6.0
 
 
-@pytest.mark.parametrize("state", [state for state in Jaws if state != Jaws.HOLDING])
+@pytest.mark.parametrize(
+    "state", [state for state in GripperStates if state != GripperStates.HOLDING]
+)
 def test_no_regrip_is_asked_of_a_gripper_that_holds_nothing(state):
     knowledge = knowing()
     knowledge.hear_gripper(GripperReport(state, 0.0))

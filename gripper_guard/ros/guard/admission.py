@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from rclpy.node import Node
@@ -25,7 +26,7 @@ from gripper_guard.ros.waiting import Waiting, Worker
 _QUICK_POINTS, _QUICK_SECONDS = 200, 20.0
 _ATTEMPTS = 3
 _INSTANT = 0.005  # s; no longer than news takes to reach us, so not worth a second look
-_STAMP_SLACK = 0.05  # s by which a stamp may have aged since it was judged
+_SLACK = 0.05  # s by which the stamp and the arm may have moved on since they were judged
 _SETTLING = 0.3  # s by which joint_states may trail the result of the move before
 _UNSTEADY = Refusal(
     "state_changed",
@@ -81,7 +82,7 @@ class Admission:
                 return decision.refused(missing)
             lead = time.monotonic() - attempted
             if decision.passes:
-                if lead < _INSTANT or self._still_true(decision, goal):
+                if lead < _INSTANT or self._still_true(decision, goal, lead):
                     return decision
                 if not attempts_left:
                     return decision.refused(_UNSTEADY)
@@ -120,9 +121,11 @@ class Admission:
         asking = not nothing_matters and any(it.unanswered() for it in self._questions)
         return max(patience, BRIEFLY) if asking or self._controller.missing else patience
 
-    def _still_true(self, decision: Decision, goal: Goal) -> bool:
+    def _still_true(self, decision: Decision, goal: Goal, taken: float) -> bool:
         now = self._senses.situation()
-        aged = abs(self.stamp_delay(goal) - decision.stamp_delay) > _STAMP_SLACK
+        if taken < _SLACK:  # or else no goal could ever preempt a fast arm on a slow computer
+            now = replace(now, arm=decision.situation.arm)
+        aged = abs(self.stamp_delay(goal) - decision.stamp_delay) > _SLACK
         if aged and isinstance(now.payload, Held) and decision.goal is goal:
             return False
         return decision.situation.still_holds_in(now)

@@ -202,13 +202,14 @@ class Gate:
         motion, relay = passage.motion, passage.relay
         if not motion or not relay or passage.brake:
             return
-        if same_payload(motion.payload, situation.payload):
+        busy = motion.recheck is not None and not motion.recheck.done()
+        if busy or same_payload(motion.payload, situation.payload):
             return
         motion.payload = situation.payload
         rest = partial(judge_rest, motion.trajectory, motion.start, relay.elapsed, situation)
         report = partial(self._reporter.report, source=Verdict.RECHECK, forwarded=True)
-        job = self._admission.worker.start(partial(failing_closed, rest))
-        job.add_done_callback(lambda done: report(done.result()))
+        motion.recheck = self._admission.worker.start(partial(failing_closed, rest))
+        motion.recheck.add_done_callback(lambda done: report(done.result()))
 
     def _brake(self, passage: Passage, relay: Relay) -> bool:
         """Whether a braking move has been sent in place of the cancel."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from action_msgs.msg import GoalStatus
+from rclpy.task import Future
 
 from gripper_guard.gate.payload import Payload
 from gripper_guard.motion.playback import Start
@@ -21,6 +22,7 @@ class Motion:
     trajectory: Trajectory
     start: Start
     payload: Payload
+    recheck: Future | None = None
 
 
 @dataclass(eq=False)

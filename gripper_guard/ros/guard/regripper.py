@@ -7,7 +7,7 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 
 from gripper_guard.action import Grasp
-from gripper_guard.gate.payload import Jaws
+from gripper_guard.files.bag_types import GripperStates
 from gripper_guard.gate.refusal import BRIEFLY
 from gripper_guard.gate.regrip import Regrip
 from gripper_guard.gate.situation import Knowledge
@@ -37,7 +37,10 @@ class Regripper:
         if not await self._waiting.until(self._client.server_is_ready, BRIEFLY):
             raise NoAnswerError("nothing serves gripper/grasp")
         # A grasp would close jaws that have opened in the meantime.
-        if self._knowledge.gripper is None or self._knowledge.gripper.state != Jaws.HOLDING:
+        if (
+            self._knowledge.gripper is None
+            or self._knowledge.gripper.state != GripperStates.HOLDING
+        ):
             return "the gripper holds nothing. To grasp an object, use gripper/grasp."
         response = self._client.send_goal_async(Grasp.Goal(object_name=object_name))
         if await self._waiting.reply(response, _LONGEST_GRASP):
