@@ -38,7 +38,8 @@ class Examination:
 
     def conclude(self, patience: float) -> list[Report]:
         """Look until all is well. What is still wrong after `patience` seconds is no late start."""
-        deadline, guards = time.monotonic() + patience, []
+        deadline = time.monotonic() + patience
+        guards: list[str] = []
         while True:
             reports = self.look()
             settled = [report.guard for report in reports if report.settled]
@@ -67,6 +68,7 @@ class Examination:
         statuses = {status.name.rpartition(": ")[2]: status for status in own[-1].status}
         action = _value(statuses["controller"], "action")
         routes = routes_around(self._client.node, guard, action)
+        unseen = self._unseen(_value(statuses["routes"], "moveit").split())
         if routes:  # they say the same as the guard's status, one route at a time
             del statuses["routes"]
         findings = [
@@ -75,11 +77,23 @@ class Examination:
             if status.level != OK
         ]
         moveit, remarks = MoveIt(self._client.node, guard, action), []
-        if not moveit.nodes:
+        if not (moveit.nodes or unseen):
             remarks.append("No MoveIt is running, so its wiring was not checked.")
         if _value(statuses["gate"], "mode") == "advise":
             remarks.append("The mode is advise, which forwards vetoed moves too.")
-        return Report(guard, [*findings, *moveit.findings(), *routes], remarks, len(own) > 1)
+        return Report(
+            guard, [*findings, *(unseen or moveit.findings()), *routes], remarks, len(own) > 1
+        )
+
+    def _unseen(self, names: list[str]) -> list[Finding]:
+        """Discovery can take seconds, and until it is done a MoveIt would pass unexamined."""
+        seen = graph.node_names(self._client.node)
+        cure = "Unless it has just ended, try again with a longer --wait."
+        return [
+            Finding("unseen", f"The guard sees {name}, but it cannot be seen from here.", cure)
+            for name in names
+            if name not in seen
+        ]
 
 
 def _value(status: Any, key: str) -> str:

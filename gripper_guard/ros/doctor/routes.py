@@ -62,6 +62,7 @@ def _ros2_control_manager(moveit: str) -> Finding:
 def routes_status(guard: Node, controller_action: str) -> Status:
     """For the guard's own diagnostics. `controller_action` is fully qualified."""
     routes = routes_around(guard, guard.get_fully_qualified_name(), controller_action)
-    if not routes:
-        return Status(OK, "no route around the gate")
-    return Status(WARN, " ".join(map(str, routes)), {route.code: route.problem for route in routes})
+    values = {"moveit": " ".join(moveit_nodes(guard))}
+    if routes:
+        return Status(WARN, " ".join(map(str, routes)), values)
+    return Status(OK, "no route around the gate", values)

@@ -78,14 +78,14 @@ def guard_says(client, namespace, concern, text):
 
     def said():
         statuses = [it for array in arrays for it in array.status]
-        return [it for it in statuses if it.name == name and text in it.message]
+        return [it for it in statuses if it.name == name and text in f"{it.message} {it.values}"]
 
     return wait_until(said, f"the guard to report {text}")[0]
 
 
 def test_a_healthy_system_has_no_findings(system, client):
     with moveit(system):
-        findings(client, system)
+        guard_says(client, system, "routes", f"{system}/moveit_simple_controller_manager")
         outcome = run("doctor", "--namespace", system, "--wait", 60)
     assert outcome == (0, f"{system}/guard: nothing is wrong\n", "")
 
@@ -100,10 +100,15 @@ def test_without_moveit_it_says_what_it_could_not_check(system, client):
 
 
 def test_moveit_that_was_never_pointed_at_the_gate(system, client):
+    def diagnosed():
+        outcome = run("doctor", "--namespace", system, "--wait", 2)
+        return outcome.out.startswith(f"{system}/guard: 2 problems\n  [moveit_gate]") and outcome
+
     with moveit(system, ARM | GRIPPER):
         found = findings(client, system, "moveit_gate", "bypass_action")
-        outcome = run("doctor", "--namespace", system, "--wait", 2)
+        outcome = wait_until(diagnosed, "the command to say so")
     assert "rename the arm's controller to guard," in found["moveit_gate"]
+    assert found["moveit_gate"] in " ".join(outcome.out.split())
     assert outcome.code == 1
 
 
@@ -161,6 +166,23 @@ def test_a_spawner_and_another_arms_moveit_are_no_routes(system, namespace, clie
 def test_moveit_that_is_miswired(system, client, wiring, code, cure):
     with moveit(system, **wiring):
         assert cure in findings(client, system, code)[code]
+
+
+def test_a_moveit_that_only_the_guard_has_discovered_is_no_clean_bill(system, client):
+    report = Examination(client, system)
+    arrays = client.listen(DiagnosticArray, "/diagnostics")
+    own = wait_until(
+        lambda: [it for it in arrays if it.status[0].name == f"{system}/guard: gate"[1:]],
+        "a report",
+    )[0]
+    (routes,) = (status for status in own.status if status.name.endswith(": routes"))
+    routes.values[0].value = "/far/move_group"
+
+    def doubted():
+        client.publish("/diagnostics", own)
+        return [it for seen in report.look() for it in seen.findings if it.code == "unseen"]
+
+    assert "/far/move_group" in wait_until(doubted, "the finding")[0].problem
 
 
 def test_a_guard_that_has_nothing(processes, client, namespace):
