@@ -15,6 +15,7 @@ from gripper_guard.errors import GripperGuardError, InputError, unknown_name
 from gripper_guard.files import shipped
 from gripper_guard.files.node import Node
 from gripper_guard.files.profiles import load_gripper, load_objects
+from gripper_guard.files.starter import preset_names
 from gripper_guard.files.urdf import load_robot
 from gripper_guard.gate.settings import Settings as GuardSettings
 from gripper_guard.holding.options import HoldOptions
@@ -22,7 +23,7 @@ from gripper_guard.parameter import Parameter, parameter, parameters_of
 from gripper_guard.ros.gripper.node import Settings as GripperSettings
 from gripper_guard.ros.launching.parameter_files import read_parameters, typed
 
-PRESETS = sorted(folder.name for folder in shipped.path("presets").iterdir() if folder.is_dir())
+PRESETS = preset_names()
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,8 @@ def read_parameters(path: FilePath, node: str, known: Mapping[str, Parameter]) -
 
 def typed(value: Node, declared: Parameter) -> Any:
     """`value` in the parameter's type, and within its range."""
-    readers = {bool: Node.boolean, int: Node.integer, float: Node.number, str: Node.text}
-    read = readers.get(type(declared.default))
-    given = read(value) if read else [item.text() for item in value.items()]
+    kind = type(declared.default)
+    given = [item.text() for item in value.items()] if kind is tuple else value.of_type(kind)
     try:
         return declared.accept("", given)
     except InputError as error:

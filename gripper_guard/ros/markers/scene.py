@@ -23,7 +23,7 @@ AMPLE: Colour = (0.34, 0.71, 0.91, 1.0)  # sky blue
 THIN: Colour = (0.94, 0.89, 0.26, 1.0)  # yellow
 FAILS: Colour = (0.84, 0.37, 0.0, 1.0)  # vermilion
 WHITE: Colour = (1.0, 1.0, 1.0, 1.0)
-GLASS: Colour = (0.85, 0.85, 0.85, 0.3)
+GLASS: Colour = (0.9, 0.9, 1.0, 0.5)
 THIN_MARGIN = 0.2
 
 _PATH_POINTS = 300
@@ -79,9 +79,10 @@ def _grasp_shapes(contacts: Contacts, group: str) -> list[Shape]:
     points, normals = _contact_geometry(contacts)
     size, half_angle = _cone_size(contacts), math.atan(contacts.friction)
     fans = [cone(apex, axis, half_angle, size) for apex, axis in zip(points, normals)]
+    unlit = (GLASS,) * len(fans[0])  # without a colour for each corner, rviz shades it too dark
     return [
-        *(Shape(f"{group}_cones", Kind.TRIANGLE_LIST, it, (1.0, 1.0, 1.0), GLASS) for it in fans),
-        Shape(f"{group}_grasp_line", Kind.LINE_LIST, points, (size / 30, 0.0, 0.0), WHITE),
+        *(Shape(f"{group}_cones", Kind.TRIANGLE_LIST, it, (1, 1, 1), GLASS, unlit) for it in fans),
+        Shape(f"{group}_grasp_line", Kind.LINE_LIST, points, (size / 50, 0.0, 0.0), WHITE),
     ]
 
 
@@ -109,7 +110,7 @@ def _force_arrows(trace: Trace, sample: int) -> list[Shape]:
         across = shears[pad] / sizes[pad] if sheared[pad] else np.array([1.0, 0.0, 0.0])
         tip = points[pad] + size * (normals[pad] + lean * across) / math.hypot(1, lean)
         colour = margin_colour(grip_margin(lean, contacts.friction))
-        scale = (size / 14, size / 6, size / 4)
+        scale = (size / 22, size / 9, size / 5)
         arrows.append(Shape("pad_forces", Kind.ARROW, np.array([points[pad], tip]), scale, colour))
     return arrows
 
@@ -144,7 +145,7 @@ def _worst_moment(checker: Checker, trace: Trace, verdict: Verdict, headline: st
         *_force_arrows(trace, sample),
         Shape("worst_moment", Kind.SPHERE, np.zeros((1, 3)), (diameter,) * 3, colour),
     ]
-    above = np.array([0.0, 0.0, _cone_size(trace.contacts) + 2 * _text_height(checker)])
+    above = np.array([0.0, 0.0, 6 * _text_height(checker)])
     text = _text(checker, headline, verdict.allowed, above)
     return [
         *(shape.placed(root, trace.rotations[..., sample], position) for shape in grasp),
