@@ -55,6 +55,8 @@ class Bag:
         self._readers = readers
         self._start_ns = min(reader.start_time for reader in readers)
         self._connections = [each for reader in readers for each in reader.connections]
+        if not all(isinstance(c.topic, str) and c.topic for c in self._connections):
+            raise InputError(source, "is damaged: one of its topics has no name")
 
     def topics(self, types: Collection[str], only: str | None = None) -> list[str]:
         """The topics that hold messages of these types, or the one asked for. Never empty."""

@@ -1,6 +1,8 @@
 import re
 import shutil
+import sqlite3
 import tracemalloc
+from contextlib import closing
 
 import pytest
 import yaml
@@ -151,6 +153,13 @@ def test_a_damaged_bag_never_passes(tmp_path, damage, message):
     outcome = check(bag)
     assert outcome.code == 2
     assert message in outcome.err
+
+
+def test_a_topic_that_lost_its_name_is_named(tmp_path):
+    file = next(bags.write_bag(tmp_path / "b", records(), "SQLITE3").glob("*.db3"))
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript("UPDATE topics SET name = x'ff' WHERE id = 2")
+    assert "one of its topics has no name" in check(file).err
 
 
 def test_a_bag_without_trajectories_never_passes(tmp_path):
