@@ -78,7 +78,7 @@ def draw(results, path):
     left.minorticks_off()
     left.set_yticks(range(len(results)), list(results))
     left.invert_yaxis()
-    left.legend(loc="upper right")
+    left.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncol=2, frameon=False)
 
     arm, carry, held = checker("ur5e"), move("ur5e", "06"), block()
     grip = tight_grip(arm, carry, held, 0.4)
@@ -93,7 +93,7 @@ def draw(results, path):
     right.axhline(grip, color="black", linestyle="--", linewidth=1, label="grip")
     right.set(xlabel="time (s)", ylabel="grip needed (N per pad)")
     right.legend(loc="lower center", ncol=2)
-    right.set_ylim(bottom=0.3)
+    right.set_ylim(bottom=0.65)
     Path(path).write_bytes(figures.picture_bytes(figure))
 
 
