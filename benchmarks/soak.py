@@ -131,18 +131,22 @@ class Soak:
         self.grip = None  # the simulated jaws start open
         self.wait_for_nodes()
 
-    def step(self):
-        weights = {
-            self.send: 50,
-            self.cancel: 15,
-            self.preempt: 15,
-            self.reload: 5,
-            self.grasp: 10,
-            self.release: 3,
+    def actions(self):
+        """Dealt from a shuffled deck, so that a short run has all of them too."""
+        counts = {
+            self.send: 25,
+            self.cancel: 8,
+            self.preempt: 8,
+            self.reload: 2,
+            self.grasp: 4,
+            self.release: 1,
             self.restart_controller: 1,
             self.restart_gripper: 1,
         }
-        (action,) = self.random.choices(list(weights), list(weights.values()))
+        while True:
+            yield from self.random.sample(list(counts), 50, counts=list(counts.values()))
+
+    def step(self, action):
         self.counts[action.__name__.replace("_", " ")] += 1
         action()
         self.collect()
@@ -159,9 +163,9 @@ def main():
     args = parser.parse_args()
     with private_domain(), Processes() as processes, Client() as client:
         soak, memory = Soak(processes, client, args.seed), []
-        guard, began = soak.nodes[cast.GUARD], time.monotonic()
+        guard, actions, began = soak.nodes[cast.GUARD], soak.actions(), time.monotonic()
         while (elapsed := time.monotonic() - began) < args.seconds:
-            soak.step()
+            soak.step(next(actions))
             if elapsed > min(WARM_UP, args.seconds / 2):
                 memory.append(psutil.Process(guard.popen.pid).memory_info().rss / 1e6)
         arrived, log = soak.arrived(), guard.output
