@@ -56,10 +56,11 @@ class Reading:
     target: float | None  # the position that it is told to reach; None while it is limp
     position: float | None = None  # measured
     switch: Switch | None = None
-    load: float | None = None  # torque in the closing direction, as a share of stall torque
+    load: float | None = None  # as a share of stall torque
     torque_limit: float = 1.0  # the share of its full effort that it can give now
     temperature: float | None = None  # degrees Celsius
     fault: str = ""  # what the device itself complains of, with the cure
+    age: float = 0.0  # seconds since its oldest part arrived, where it is not asked for
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class SerialPort:
             raise self._cannot_open(f"{_HELD}. It is open in {', '.join(users)}")
         try:
             self.serial = self._pyserial.Serial(
-                self.path, self.baud, timeout=0.002, write_timeout=self.timeout, exclusive=True
+                self.path, self.baud, timeout=0.002, write_timeout=1.0, exclusive=True
             )
         except (OSError, ValueError, termios.error) as error:
             cause = _CURES.get(getattr(error, "errno", 0), f"it is no usable serial port ({error})")

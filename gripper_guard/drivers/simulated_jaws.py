@@ -127,14 +127,17 @@ class SimulatedJaws:
         self.width, self._stiffness = width, stiffness
         self._lever = self._stroke.lever(width)
         self._touch = self._stroke.position(width) - self._backlash
+        self._trip = self._gripper.contact_trip.middle
         finger, servo = self._gripper.finger, self._gripper.servo
         if finger and servo:
             # From rest, through the finger's curve, to a wall where it bottoms out.
             forces = np.add(finger.least_forces, finger.most_forces) / 2
             self._forces = np.array([0.0, *forces, 1e6])
             closures = np.array([0.0, *finger.closures, finger.closures[-1] + 1e-3])
-            compliance = 1 / stiffness + self._lever**2 / servo.stiffness
-            self._closures = closures + compliance * self._forces
+            closures += self._forces * self._lever**2 / servo.stiffness
+            self._closures = closures + self._forces / stiffness
+            # The switch trips at a force, which dents a soft object.
+            self._trip += float(np.interp(self._trip, closures, self._forces)) / stiffness
 
     def _step(self, now: float) -> None:
         self._now = now
@@ -148,7 +151,7 @@ class SimulatedJaws:
         closure = self._closure
         if closure > 0:
             self.peak_force = max(self.peak_force, self.force)
-        trip = max(self._gripper.contact_trip.middle - self.hysteresis * self.pressed, 0.0)
+        trip = max(self._trip - self.hysteresis * self.pressed, 0.0)
         if (closure > trip + 1e-12 or self.switch_stuck) != self.pressed:
             self.pressed = not self.pressed
             self._start_bouncing()

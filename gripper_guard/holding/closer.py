@@ -75,6 +75,10 @@ class Closer(ABC):
     def let_go(self, hold: Hold) -> bool:
         """Whether the object is gone."""
 
+    def search_limit(self, held: GraspObject) -> float:
+        """How far to close in search of this object."""
+        return self.jaws.closed
+
     def setting(self, aim: Aim, width: float) -> Setting | None:
         """For the aim's object, else for one of `width`. None if even a touch is not gentle."""
         if aim.held is None:

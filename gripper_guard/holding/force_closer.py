@@ -12,6 +12,7 @@ from gripper_guard.holding.status import Contact, Hold, Steps
 from gripper_guard.span import Span
 
 _REST = 0.08  # s without motion; longer than between two joint states at 15 Hz
+_CREEP = 0.8  # share of its width that a held object is sure to keep
 
 
 class ForceCloser(Closer):
@@ -34,7 +35,9 @@ class ForceCloser(Closer):
             if jaws.acknowledged and jaws.position < until + jaws.tolerance:
                 return None
             started = jaws.position < start - jaws.tolerance
-            if jaws.idle or (started and self._resting() and self._switch_agrees()):
+            if (jaws.idle and self._resting()) or (
+                started and self._resting() and self._switch_agrees()
+            ):
                 break
         if not self._switch_agrees() or jaws.position > jaws.open - jaws.slack:
             raise jaws.stuck()
@@ -77,6 +80,8 @@ class ForceCloser(Closer):
         return self._control.grip(hold.force)
 
     def most_sustained(self, hold: Hold, held: GraspObject | None) -> float:
+        if self.jaws.position < _CREEP * (hold.position or 0.0):
+            return 0.0  # it is giving way, or the jaws are on their way to being shut
         return self.grip(hold, held).low * self.jaws.reading.torque_limit
 
     def touching(self) -> bool:
@@ -84,10 +89,9 @@ class ForceCloser(Closer):
         return switch is not None and switch.pressed
 
     def let_go(self, hold: Hold) -> bool:
-        # The jaws close on a lost object. Short of half way, it may only be a soft one that creeps.
-        jaws, width = self.jaws, hold.contact.touched
-        in_place = (hold.position or width) / 2 < jaws.position < width + 2 * jaws.slack
-        return jaws.is_shut or not (in_place and self._switch_agrees())
+        jaws = self.jaws
+        opened = jaws.position > hold.contact.clear + 2 * jaws.slack
+        return jaws.is_shut or opened or not self._switch_agrees()
 
     def _force(self, aim: Aim, width: float) -> float:
         setting = self.setting(aim, width)
@@ -95,7 +99,7 @@ class ForceCloser(Closer):
 
     def _resting(self, since: float = 0.0) -> bool:
         jaws = self.jaws
-        return min(jaws.still_for, jaws.now - since) > _REST + jaws.driver.delay
+        return min(jaws.still_for, jaws.now - jaws.reading.age - since) > _REST + jaws.driver.delay
 
     def _calm(self) -> bool:
         """Whether the switch has had time to let go."""

@@ -98,10 +98,15 @@ class Hand:
                 raise CommandError(misfit)
             return (yield from self._while_closing(self._squeeze(aim, self.hold.contact)))
         too_narrow = jaws.stroke.gap(jaws.position) < aim.held.width.high
-        closing = self._close(aim, jaws.closed, cancelled, open_first=too_narrow)
-        if message := (yield from self._while_closing(closing)):
+        until = self.closer.search_limit(aim.held)
+        if message := (
+            yield from self._while_closing(self._seek(aim, until, cancelled, too_narrow))
+        ):
             return message
-        raise CommandError(f"empty: the jaws closed without finding {aim.name}")
+        raise CommandError(
+            f"empty: no contact down to a width of {jaws.stroke.gap(until) * 1000:.0f} mm, "
+            f"so {aim.name} is not there"
+        )
 
     def move(self, position: float, aim: Aim, cancelled: Cancelled) -> Steps[str]:
         """Go to a position, and grip whatever is in the way."""
@@ -146,6 +151,14 @@ class Hand:
         finally:
             self._busy = False
 
+    def _seek(self, aim: Aim, until: float, cancelled: Cancelled, open_first: bool) -> Steps[str]:
+        jaws = self._jaws
+        message = yield from self._close(aim, until, cancelled, open_first)
+        if not message and not (jaws.is_shut and jaws.reading.position is not None):
+            # For all it knows it is pressing on a jam, or on an object that a dead switch missed.
+            yield from self._unless(cancelled, self.closer.open(jaws.open))
+        return message
+
     def _close(
         self, aim: Aim, until: float, cancelled: Cancelled, open_first: bool = False
     ) -> Steps[str]:
@@ -154,7 +167,7 @@ class Hand:
         self._dropped, self._found_nothing = None, False
         if open_first or (jaws.reckoned is None and jaws.reading.position is None):
             yield from self._unless(cancelled, closer.open(jaws.open))
-        elif jaws.reckoned is None:
+        elif jaws.reckoned is None or jaws.reading.torque_limit == 0:
             yield from closer.open(jaws.position)  # a limp servo starts from where it is
         contact = yield from self._unless(cancelled, closer.find(aim, until))
         self._found_nothing = True

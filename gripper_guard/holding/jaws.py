@@ -71,8 +71,8 @@ class Jaws:
 
     @property
     def still_for(self) -> float:
-        """Seconds since the measured position last changed."""
-        return self.now - self._moved_at
+        """Seconds for which the measured position is known not to have changed."""
+        return self.now - self.reading.age - self._moved_at
 
     @property
     def idle(self) -> bool:
@@ -154,7 +154,7 @@ class Jaws:
                 start = self.closed  # it was limp, so it may have the whole way to come
             self._follower = Follower(start, self.driver.speed, self._delay, asked)
         # Each time is taken on the side that makes the jaws later.
-        self._follower.advance(asked)
+        self._follower.advance(asked - reading.age)
         self._follower.aim(reading.target, answered)
         if not self._follower.arrived:
             self._active_at = answered

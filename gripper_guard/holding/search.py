@@ -7,8 +7,10 @@ A quick pass brackets the contact; the jaws then back off and come again with a 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
+from gripper_guard.gripper.servo import Servo
 from gripper_guard.holding.jaws import Jaws
 from gripper_guard.holding.sensors import Sensor
 from gripper_guard.holding.status import CommandError, Contact, Steps, StuckError
@@ -18,9 +20,13 @@ _MOST_PASSES = 12
 
 
 class Search:
-    def __init__(self, jaws: Jaws, sensor: Sensor, step: float) -> None:
+    def __init__(self, jaws: Jaws, sensor: Sensor, servo: Servo, trip_torque: float) -> None:
+        """`trip_torque` is the most that it can take to trip the sensor."""
         self._jaws, self._sensor = jaws, sensor
-        self._step = max(step, jaws.driver.scale.resolution)
+        self._step = max(servo.step, jaws.driver.scale.resolution)
+        self._least_share = trip_torque / servo.stall_torque
+        self._yielding = trip_torque / servo.stiffness
+        self._measured_clear = -math.inf
 
     def find(
         self, until: float, lead: float, worth_refining: Callable[[Contact], bool]
@@ -34,7 +40,8 @@ class Search:
                     return None
             bracket = contact.clear - contact.touched
             if bracket < 1.001 * self._step or not worth_refining(contact):
-                return contact
+                # A servo that stuck for a moment was not as far on as it was reckoned to be.
+                return Contact(max(contact.clear, self._measured_clear), contact.touched)
             yield from self.back_off(contact.clear)
             finer = self._step * max(bracket / _REFINEMENT // self._step, 1)
             contact = yield from self._approach(
@@ -60,12 +67,15 @@ class Search:
         jaws = self._jaws
         until = jaws.driver.scale.rounded(until)
         while not (touching := self._sensor.touching()):
-            if jaws.reckoned is None:
-                raise StuckError("the servo lost its torque while closing")
+            if jaws.reckoned is None or jaws.reading.torque_limit <= self._least_share:
+                # It would run on past the object, and crush it when the torque came back.
+                raise CommandError("the servo has too little torque to sense contact")
             if touching is None:
                 yield from self._wait_for_sensor()
                 continue
             clear = min(clear, max(jaws.reckoned, jaws.position - jaws.slack))
+            if jaws.reading.position is not None:
+                self._measured_clear = jaws.reading.position - self._yielding
             if clear < until + jaws.driver.scale.resolution / 2:
                 return None
             jaws.command(max(clear - lead, until), seek=True)

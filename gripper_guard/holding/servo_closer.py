@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 
 from gripper_guard.grasp.objects import GraspObject
@@ -23,7 +24,13 @@ class ServoCloser(Closer):
         super().__init__(jaws, gripper, options)
         assert gripper.servo is not None
         self._servo = gripper.servo
-        self._search = Search(jaws, self._sensor, self._servo.step) if self._sensor else None
+        self._search: Search | None = None
+        self._trip_force = 0.0
+        if self._sensor:
+            squeeze = ServoSqueeze(gripper, Span(0.0, jaws.stroke.gap(jaws.open)))
+            self._trip_force = float(squeeze.forces(-1)[1])  # less the step that may overshoot
+            trip_torque = self._trip_force * squeeze.lever.low
+            self._search = Search(jaws, self._sensor, self._servo, trip_torque)
         self._bounds = lru_cache(maxsize=8)(self._work_out_bounds)  # asked at every reading
 
     @property
@@ -38,6 +45,19 @@ class ServoCloser(Closer):
                 until, self._lead(aim), lambda contact: not self.misfit(contact, aim.held)
             )
         )
+
+    def search_limit(self, held: GraspObject) -> float:
+        """No further than would crush it if the sensor were dead, unless it may lie further."""
+        jaws, step = self.jaws, self._servo.step
+        unsensed = replace(self.gripper, senses_contact=False)
+        squeeze = ServoSqueeze(unsensed, held.width, 1 / held.stiffness)
+        crushes = squeeze.forces(squeeze.steps())[1] > held.crush.low
+        if not crushes.any():
+            return jaws.closed
+        harmless = jaws.stroke.position(held.width.low) - (int(crushes.argmax()) - 1) * step
+        unseen = self.gripper.contact_trip.high + self._trip_force / held.stiffness
+        narrowest = jaws.stroke.position(held.width.low - unseen) - self._servo.backlash - step
+        return max(min(harmless, narrowest), jaws.closed)
 
     def plan(self, aim: Aim, contact: Contact) -> Hold:
         setting = self.setting(aim, self.width(contact, aim.held).middle)
@@ -61,7 +81,8 @@ class ServoCloser(Closer):
         if self._sensor is None and held:
             return held.width
         gap, trip = self.jaws.stroke.gap, self.gripper.contact_trip
-        widest = gap(contact.clear + self._servo.backlash) + trip.high
+        dent = self._trip_force / held.stiffness if held else 0.0
+        widest = gap(contact.clear + self._servo.backlash) + trip.high + dent
         return Span(gap(contact.touched) + trip.low, widest)
 
     def grip(self, hold: Hold, held: GraspObject | None) -> Span:

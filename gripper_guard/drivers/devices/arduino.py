@@ -30,7 +30,7 @@ from gripper_guard.parameter import parameter
 @dataclass(frozen=True)
 class Settings(PulseSettings):
     port: str = parameter("/dev/ttyACM0", "The serial port; best by its /dev/serial/by-id name.")
-    baud: int = parameter(115200, "Its baud rate.", low=1200, high=4_500_000)
+    baud: int = parameter(115200, "Its baud rate, as in the sketch.", low=1200, high=4_500_000)
     host_timeout: float = parameter(
         0.5, "Seconds of silence that are host loss.", low=0.05, high=60
     )

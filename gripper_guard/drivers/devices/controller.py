@@ -76,12 +76,14 @@ class ControllerDriver(Driver):
             self._check_server()
             if self._position is None or self._is_late(self._position[1]):
                 raise DeviceError(f"no {self.joint} in joint_states. Check controller_joint")
-            position = self._position[0]
+            position, switch = self._position[0], self._read_switch()
+            oldest = min(part[1] for part in (self._position, self._switch) if part)
             return Reading(
                 target=position if self._accepted is None else self._accepted,
                 position=position,
-                switch=self._read_switch(),
+                switch=switch,
                 torque_limit=0.0 if self._forgot_grip else 1.0,
+                age=self._setup.clock() - oldest,
             )
 
     def _move(self, command: Command) -> None:
