@@ -1,0 +1,190 @@
+"""What is particular to each driver, and the cure that each set-up mistake is given."""
+
+import errno
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support.devices.catalogue import on
+from support.grippers import BUS_SERVO, MECHANISMS, lever
+
+from gripper_guard.drivers.interface import Command, DeviceError
+from gripper_guard.drivers.lerobot import read_ends
+from gripper_guard.drivers.registry import create_driver
+from gripper_guard.drivers.serial_port import other_users
+from gripper_guard.errors import GripperGuardError, InputError
+from gripper_guard.holding.status import Phase
+
+SERIAL = "arduino", "feetech", "dynamixel"
+MOTOR = {"id": 6, "drive_mode": 0, "homing_offset": 1407, "range_min": 2031, "range_max": 3476}
+
+
+@on(*SERIAL)
+def test_a_port_that_is_missing_held_or_forbidden(bench, monkeypatch):
+    def failure(port):
+        with pytest.raises(DeviceError) as error:
+            bench.new_driver(**{f"{bench.name}_port": str(port)}).connect()
+        assert f"{bench.name}_port" in str(error.value)
+        return str(error.value)
+
+    serial = pytest.importorskip("serial")
+    assert "Plug the device in" in failure(bench.folder / "absent")
+    (bench.folder / "text").touch()
+    assert "no usable serial port" in failure(bench.folder / "text")
+    with serial.Serial(str(bench.port), exclusive=True):
+        assert "another program holds it" in failure(bench.port)
+
+    def forbid(*_arguments):  # permissions would not stop root
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", forbid)
+        assert "dialout" in failure(bench.port)
+
+
+def test_a_program_that_takes_no_lock_is_found(tmp_path):
+    path = tmp_path / "port"
+    with path.open("w") as file:
+        assert other_users(str(path.resolve())) == []
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=file) as holder:
+            assert other_users(str(path.resolve())) == [f"cat (process {holder.pid})"]
+
+
+@on("feetech", "dynamixel")
+def test_a_wrong_id_names_the_id_and_the_baud_rate(bench):
+    driver = bench.new_driver(**{f"{bench.name}_id": 42, "reply_timeout": 0.05})
+    with pytest.raises(DeviceError, match=f"servo 42 .* {bench.name}_baud and {bench.name}_id"):
+        driver.connect()
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "package"),
+    [
+        ("arduino", "serial", "pyserial"),
+        ("dynamixel", "dynamixel_sdk", "dynamixel-sdk"),
+        ("pi", "smbus2", "smbus2"),
+    ],
+)
+def test_a_missing_package_gives_its_install_command(monkeypatch, name, module, package):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(GripperGuardError, match=f"pip install {package}"):
+        create_driver(name, lever())
+
+
+@pytest.mark.parametrize(
+    ("name", "mechanism", "parameters", "cause"),
+    [
+        ("feetec", "lever", {}, "did you mean 'feetech'"),
+        ("sim", "lever", {"sim_widt": 1}, "unknown parameter"),
+        ("feetech", "lever", {}, "feetech_closed_count and feetech_open_count: are needed"),
+        ("arduino", "lever", {"arduino_open_us": 1000}, "must differ"),
+        ("arduino", "force", {}, "the profile has none"),
+        ("controller", "force", {}, "controller_open_width"),
+        ("controller", "lever", {}, "only inside the gripper node"),
+    ],
+)
+def test_settings_that_cannot_work(name, mechanism, parameters, cause):
+    with pytest.raises(InputError, match=cause):
+        create_driver(name, MECHANISMS[mechanism], parameters)
+
+
+def test_lerobots_calibration_gives_the_ends(tmp_path):
+    def ends(**changes):
+        path = tmp_path / "arm.json"
+        path.write_text(json.dumps({"wrist": {**MOTOR, "id": 5}, "gripper": {**MOTOR, **changes}}))
+        return read_ends(str(path), 6)
+
+    assert ends() == (2031, 3476)
+    assert ends(drive_mode=1) == (3476, 2031)
+    parameters = {
+        "feetech_calibration_file": str(tmp_path / "arm.json"),
+        "feetech_open_count": 2500,
+    }
+    pytest.importorskip("serial")
+    scale = create_driver("feetech", lever(), parameters).scale
+    assert (scale.closed, scale.open) == (3476, 2500)
+    for changes, cause in (({"id": 7}, "no motor with the id 6"), ({"range_max": 9}, "must rise")):
+        with pytest.raises(InputError, match=cause):
+            ends(**changes)
+
+
+@on("feetech")
+def test_feetech_stays_under_lerobots_trip_and_writes_no_eeprom(make_bench):
+    bench = make_bench()
+    bench.as_lerobot_leaves_it()
+    bench.holding()
+    status = bench.wait(2.5)
+    assert bench.get(65) == 0 and bench.get(48, 2) == 240 and bench.eeprom_writes == []
+    assert status.phase is Phase.HOLDING and 1 < status.grip.low <= bench.jaws.force + 1e-9 < 1.5
+
+
+@on("feetech", "dynamixel")
+def test_a_bus_servo_with_no_switch_goes_by_its_load(make_bench):
+    bench = make_bench(gripper=lever(**BUS_SERVO), switch="none").holding()
+    assert bench.status.confirmed and bench.status.grip.clamp(bench.jaws.force) == bench.jaws.force
+    bench.jaws.place(0)
+    assert bench.wait(0.05).phase is Phase.DROPPED
+
+
+@on("dynamixel")
+@pytest.mark.parametrize(("model", "mode"), [(1200, 5), (1060, 3)])
+def test_dynamixel_limits_its_torque_in_the_best_mode_that_it_has(bench, model, mode):
+    bench.put(0, model, 2)
+    bench.connected().move(Command(0.0))
+    bench.advance(0.5)
+    assert bench.get(11) == mode and bench.eeprom_writes == ([11] if mode == 5 else [])
+    assert bench.driver.read().load == pytest.approx(0.7, abs=0.002) == bench.jaws.load
+
+
+@on("dynamixel")
+def test_opening_reboots_a_dynamixel_that_has_shut_down(bench):
+    bench.holding().overload()
+    status = bench.wait(0.05)
+    assert status.phase is Phase.FAULT and "overload" in status.detail
+    assert bench.move(0.06).succeeded and bench.status.phase is Phase.OPEN
+
+
+@on("pi")
+def test_the_kernels_pwm_is_set_and_read_back(bench):
+    channel = bench.folder / "pwmchip0" / "pwm2"
+    settings = {"pi_output": "pwm", "pi_pwm_chip": str(channel.parent)}
+    with pytest.raises(DeviceError, match="dtoverlay=pwm"):
+        bench.new_driver(**settings).connect()
+    channel.mkdir(parents=True)
+    for name in ("period", "duty_cycle", "enable"):
+        (channel / name).write_text("0\n")
+    driver = bench.new_driver(**settings)
+    driver.connect()
+    assert driver.read().target is None
+    driver.move(Command(1.0))
+    written = {file.name: int(file.read_text()) for file in channel.iterdir()}
+    assert written == {"period": 20_000_000, "duty_cycle": 1_636_000, "enable": 1}
+    assert driver.read().target == pytest.approx(1.0, abs=0.001)
+
+
+@on("controller")
+def test_a_force_gripper_is_told_its_force_through_the_controller(make_bench):
+    # A Robotiq's knuckle: 0 when open at 85 mm, 0.8 when closed.
+    knuckle = {"controller_closed": 0.8, "controller_open": 0.0, "controller_open_width": 0.085}
+    bench = make_bench(gripper=MECHANISMS["force"], switch="none", **knuckle).holding()
+    status = bench.status
+    assert status.width == pytest.approx(0.043) and status.confirmed
+    assert status.grip == pytest.approx((0.9 * bench.jaws.force, 1.1 * bench.jaws.force))
+    assert bench.wait(1.2).grip == status.grip  # the controller has aborted the goal by now
+    bench.jaws.place(0)
+    assert bench.wait(0.1).grip.low == 0
+    assert bench.wait(0.2).phase is Phase.DROPPED
+
+
+@on("controller")
+def test_a_pause_in_joint_states_is_not_taken_for_jaws_that_have_stopped(make_bench):
+    hand = {"controller_closed": 0.0, "controller_open": 0.0425, "controller_open_width": 0.085}
+    bench = make_bench(gripper=MECHANISMS["force"], switch="none", controller_timeout=1.0, **hand)
+    job = bench.restart().machine.grasp("egg")
+    bench.wait(0.05)
+    bench.silence()
+    assert bench.wait(0.3).phase is Phase.CLOSING and bench.machine.hold is None
+    bench.silence(False)
+    assert bench.finish(job).succeeded

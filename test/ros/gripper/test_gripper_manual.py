@@ -1,0 +1,33 @@
+"""The manual's tables of parameters are those that the code declares."""
+
+from pathlib import Path
+
+import pytest
+
+from gripper_guard.drivers.interface import CommonSettings
+from gripper_guard.drivers.registry import DRIVERS
+from gripper_guard.holding.options import HoldOptions
+from gripper_guard.parameter import parameters_of
+from gripper_guard.ros.gripper.node import Settings
+
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+def rows(settings_class, prefix=""):
+    for name, declared in parameters_of(settings_class).items():
+        default = (
+            str(declared.default).lower() if type(declared.default) is bool else declared.default
+        )
+        choices = f" One of {', '.join(declared.choices)}." if declared.choices else ""
+        meaning = declared.description + choices
+        yield f"| `{prefix}{name}` | {f'`{default}`' if default != '' else ''} | {meaning} |"
+
+
+@pytest.mark.parametrize(
+    ("page", "settings_class", "prefix"),
+    [("gripper.md", it, "") for it in (Settings, HoldOptions, CommonSettings)]
+    + [("hardware.md", module.Settings, f"{name}_") for name, module in DRIVERS.items()],
+)
+def test_every_parameter_has_its_row(page, settings_class, prefix):
+    lines = (DOCS / page).read_text().splitlines()
+    assert [row for row in rows(settings_class, prefix) if row not in lines] == []

@@ -1,0 +1,1 @@
+"""Stand-ins for the devices, each driving simulated jaws on simulated time."""
