@@ -15,7 +15,7 @@ import numpy as np
 from support import bags
 from support.commands import EXAMPLE, GENTLE
 
-from gripper_guard.files.trajectories import load_trajectory
+from gripper_guard.files.moves.trajectories import load_trajectory
 
 SECONDS = 600
 FRAME_BYTES = 170_000  # ten a second

@@ -26,7 +26,7 @@ from support.moves import smooth_move
 from support.ros_rig import GATE, goal_of
 
 from gripper_guard.files.profiles import load_gripper, load_objects
-from gripper_guard.files.urdf import load_robot
+from gripper_guard.files.robots.urdf import load_robot
 from gripper_guard.grasp.checker import Checker
 from gripper_guard.ros.client import Client
 from gripper_guard.ros.demo import cast

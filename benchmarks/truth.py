@@ -13,7 +13,7 @@ from support.moves import block, checker, move, tight_cases, tight_grip
 from support.mujoco_grasp import Carry
 from support.paths import path_error
 
-from gripper_guard.files import figures
+from gripper_guard.files.writing import figures
 from gripper_guard.grasp.retiming.retime import retime
 
 RETIMED_MOVES = 108

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from gripper_guard.calibration.readings import COLUMNS
 from gripper_guard.errors import GripperGuardError, InputError
-from gripper_guard.files.conform import conform
-from gripper_guard.files.node import Node
+from gripper_guard.files.reading.conform import conform
+from gripper_guard.files.reading.node import Node
 
 HELP = "At any question: `undo` drops the last reading, `done` stops early, Ctrl-C pauses."
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gripper_guard.calibration.result import Chart
-from gripper_guard.files.figures import BLUE, ORANGE, SKY, new_figure
+from gripper_guard.files.writing.figures import BLUE, ORANGE, SKY, new_figure
 
 
 def chart_figure(chart: Chart, title: str) -> Any:

@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from gripper_guard.errors import InputError, unknown_name
-from gripper_guard.files import yaml_writer
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.conform import Schema, conform
-from gripper_guard.files.csv_reader import read_table
-from gripper_guard.files.formats import FORMAT, check_format
-from gripper_guard.files.node import Node
-from gripper_guard.files.yaml_reader import read_yaml
+from gripper_guard.files.reading.conform import Schema, conform
+from gripper_guard.files.reading.csv_reader import read_table
+from gripper_guard.files.reading.formats import FORMAT, check_format
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.yaml_reader import read_yaml
+from gripper_guard.files.writing import yaml_writer
+from gripper_guard.files.writing.atomic import write_atomically
 
 Row = Mapping[str, Any]
 MOST_ROWS = 400  # a table finger takes two points for each, and a profile's holds 1000

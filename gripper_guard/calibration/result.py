@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gripper_guard.files.yaml_writer import inline
+from gripper_guard.files.writing.yaml_writer import inline
 from gripper_guard.span import Span
 
 DIGITS = 3

@@ -10,11 +10,11 @@ from gripper_guard.calibration.result import Keys, Result
 from gripper_guard.calibration.yaml_edit import with_value
 from gripper_guard.errors import InputError
 from gripper_guard.files import limits, schemas
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.conform import conform
 from gripper_guard.files.profiles import gripper_from_dict, object_from_dict
-from gripper_guard.files.text import read_text
-from gripper_guard.files.yaml_reader import parse_yaml
+from gripper_guard.files.reading.conform import conform
+from gripper_guard.files.reading.text import read_text
+from gripper_guard.files.reading.yaml_reader import parse_yaml
+from gripper_guard.files.writing.atomic import write_atomically
 
 SEPARATOR = "; "
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from gripper_guard.files import yaml_writer
+from gripper_guard.files.writing import yaml_writer
 
 _COMMENT = re.compile(r"(?<!\S)#.*")
 

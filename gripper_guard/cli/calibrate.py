@@ -30,10 +30,10 @@ from gripper_guard.cli.options import number
 from gripper_guard.drivers.interface import CommonSettings
 from gripper_guard.drivers.registry import DRIVERS, create_driver
 from gripper_guard.errors import GripperGuardError, InputError
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.figures import picture_bytes, picture_type
-from gripper_guard.files.node import Node
 from gripper_guard.files.profiles import load_gripper, load_objects
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.writing.atomic import write_atomically
+from gripper_guard.files.writing.figures import picture_bytes, picture_type
 from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.gripper.gripper import Gripper
 from gripper_guard.gripper.mechanisms import ForceControl

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from gripper_guard.cli.main import BAD_INPUT
 from gripper_guard.cli.options import Case, add_case_arguments, load_cases, placed
 from gripper_guard.errors import InputError
-from gripper_guard.files.grip_plot import PlotFile
+from gripper_guard.files.writing.grip_plot import PlotFile
 from gripper_guard.grasp.report import describe
 from gripper_guard.grasp.verdict import Verdict
 

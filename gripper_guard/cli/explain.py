@@ -14,11 +14,11 @@ import numpy as np
 from gripper_guard.cli import options
 from gripper_guard.cli.main import BAD_INPUT
 from gripper_guard.errors import InputError
-from gripper_guard.files.bags import open_bag
-from gripper_guard.files.grip_plot import MOST_DROPS, PlotFile
-from gripper_guard.files.object_library import ObjectLibrary
 from gripper_guard.files.profiles import load_objects
-from gripper_guard.files.recorded_drops import RecordedDrop, find_drops
+from gripper_guard.files.profiles.object_library import ObjectLibrary
+from gripper_guard.files.recordings.bags import open_bag
+from gripper_guard.files.recordings.recorded_drops import RecordedDrop, find_drops
+from gripper_guard.files.writing.grip_plot import MOST_DROPS, PlotFile
 from gripper_guard.grasp.checker import Checker
 from gripper_guard.grasp.drop import Explanation, explain_drop
 from gripper_guard.grasp.verdict import grip_margin

@@ -12,9 +12,9 @@ from gripper_guard.cli.options import placed
 from gripper_guard.drivers.registry import DRIVERS
 from gripper_guard.errors import InputError
 from gripper_guard.files import starter
-from gripper_guard.files.output import OutputFolder
-from gripper_guard.files.tool_link import tool_link_candidates
-from gripper_guard.files.urdf import load_robot
+from gripper_guard.files.robots.tool_link import tool_link_candidates
+from gripper_guard.files.robots.urdf import load_robot
+from gripper_guard.files.writing.output import OutputFolder
 
 _MARK = re.compile(r"^ *# (?:MEASURE|CHECK):", re.MULTILINE)
 _LAUNCH = {

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from gripper_guard.errors import InputError, unknown_name
-from gripper_guard.files.numerals import parse_number
+from gripper_guard.files.moves.trajectories import only_one, read_moves
+from gripper_guard.files.moves.vetoes import SavedVeto
 from gripper_guard.files.profiles import load_gripper, load_objects
-from gripper_guard.files.trajectories import only_one, read_moves
-from gripper_guard.files.urdf import load_robot
-from gripper_guard.files.vetoes import SavedVeto
+from gripper_guard.files.reading.numerals import parse_number
+from gripper_guard.files.robots.urdf import load_robot
 from gripper_guard.grasp.checker import Checker, Grip
 from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.motion.playback import Start

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from gripper_guard.cli.options import Case, add_case_arguments, load_case, placed
 from gripper_guard.errors import InputError, unknown_name
-from gripper_guard.files.joint_limits import load_joint_limits
-from gripper_guard.files.trajectories import write_trajectory
+from gripper_guard.files.moves.trajectories import write_trajectory
+from gripper_guard.files.robots.joint_limits import load_joint_limits
 from gripper_guard.grasp.report import describe
 from gripper_guard.grasp.retiming.path import JointLimit
 from gripper_guard.grasp.retiming.retime import Retimed, retime

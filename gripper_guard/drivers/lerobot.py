@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from gripper_guard.files.json_reader import parse_json
 from gripper_guard.files.limits import PROFILE_BYTES
-from gripper_guard.files.text import read_text
+from gripper_guard.files.reading.json_reader import parse_json
+from gripper_guard.files.reading.text import read_text
 
 _KEYS = ("id", "drive_mode", "range_min", "range_max")
 

@@ -1,6 +1,5 @@
 """Everything that is read from a file or written to one. Other units than SI end here.
 
-Reading goes one way: `text` decodes bytes; `yaml_reader`, `json_reader`, `csv_reader` and `bags`
-give `Node`s, which know their place; and `profiles`, `trajectories`, `vetoes`, `urdf` and
-`joint_limits` make the library's objects of them. All writing goes through `atomic`.
+`reading` and `writing` know the syntaxes. `profiles`, `robots`, `moves` and `recordings` know what
+each kind of file means, and make the library's objects of it.
 """

@@ -11,9 +11,9 @@ from functools import cache
 from typing import Any
 
 from gripper_guard.files import shipped
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.conform import Schema
-from gripper_guard.files.formats import FORMAT
+from gripper_guard.files.reading.conform import Schema
+from gripper_guard.files.reading.formats import FORMAT
+from gripper_guard.files.writing.atomic import write_atomically
 from gripper_guard.gripper import fingers, mechanisms
 from gripper_guard.gripper.fingers import number_or_range
 from gripper_guard.gripper.servo import MODELS

@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from gripper_guard.errors import GripperGuardError, InputError
 from gripper_guard.files import shipped
-from gripper_guard.files.gripper_profile import GripperProfile
-from gripper_guard.files.object_library import ObjectLibrary
 from gripper_guard.files.profiles import load_gripper_profile, load_objects
-from gripper_guard.files.urdf import read_urdf
+from gripper_guard.files.profiles.gripper_profile import GripperProfile
+from gripper_guard.files.profiles.object_library import ObjectLibrary
+from gripper_guard.files.robots.urdf import read_urdf
 from gripper_guard.gate.refusal import BRIEFLY, Refusal
 from gripper_guard.gate.settings import Settings
 from gripper_guard.grasp.checker import Checker

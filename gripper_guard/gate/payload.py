@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.bag_types import GripperStates
+from gripper_guard.files.recordings.bag_types import GripperStates
 from gripper_guard.gate.models import Profiles
 from gripper_guard.gate.refusal import BRIEFLY, Refusal
 from gripper_guard.grasp.objects import GraspObject

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gripper_guard.files.bag_types import GripperStates
+from gripper_guard.files.recordings.bag_types import GripperStates
 from gripper_guard.gate.payload import Held, Payload
 from gripper_guard.gate.refusal import Refusal
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gripper_guard.files.bag_types import GripperStates
+from gripper_guard.files.recordings.bag_types import GripperStates
 from gripper_guard.gate.arm import Arm, JointTracker
 from gripper_guard.gate.attachments import Attachments
 from gripper_guard.gate.models import Models

@@ -6,10 +6,10 @@ import json
 from pathlib import Path
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.json_reader import parse_json
 from gripper_guard.files.limits import PROFILE_BYTES
-from gripper_guard.files.text import read_text
+from gripper_guard.files.reading.json_reader import parse_json
+from gripper_guard.files.reading.text import read_text
+from gripper_guard.files.writing.atomic import write_atomically
 from gripper_guard.holding.status import Contact, Hold
 
 FORMAT = 1

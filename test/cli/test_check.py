@@ -10,7 +10,7 @@ from support import moves
 from support.commands import EXAMPLE, FAST, GENTLE, on_example
 
 from gripper_guard.files import limits
-from gripper_guard.files.trajectories import load_trajectory, write_trajectory
+from gripper_guard.files.moves.trajectories import load_trajectory, write_trajectory
 from gripper_guard.motion.robot import MAX_URDF_JOINTS
 from gripper_guard.motion.trajectory import MAX_JOINTS, MAX_POINTS, Trajectory
 

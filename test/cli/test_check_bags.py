@@ -8,8 +8,9 @@ import pytest
 import yaml
 from support.commands import FAST, GENTLE, on_example
 
-from gripper_guard.files import bag_types, limits
-from gripper_guard.files.trajectories import load_trajectory, read_moves
+from gripper_guard.files import limits
+from gripper_guard.files.moves.trajectories import load_trajectory, read_moves
+from gripper_guard.files.recordings import bag_types
 from gripper_guard.motion.trajectory import Trajectory
 
 bags = pytest.importorskip("support.bags", exc_type=ImportError)

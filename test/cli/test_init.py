@@ -7,8 +7,8 @@ from support.commands import EXAMPLE, GENTLE, on_example, run
 
 from gripper_guard.files import shipped
 from gripper_guard.files.profiles import load_gripper, load_objects
+from gripper_guard.files.robots.tool_link import jaw_joint, tool_link_candidates
 from gripper_guard.files.starter import preset_names
-from gripper_guard.files.tool_link import jaw_joint, tool_link_candidates
 from gripper_guard.motion.robot import Robot
 
 MARKED = re.compile(r"# MEASURE: .*\n *(\w+):")

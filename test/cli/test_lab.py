@@ -7,7 +7,7 @@ from support.commands import EXAMPLE, run
 from support.moves import DATA
 
 from gripper_guard.design.lab.lift import Lift
-from gripper_guard.files.trajectories import write_trajectory
+from gripper_guard.files.moves.trajectories import write_trajectory
 
 CASES = {case["id"]: case for case in json.loads((DATA / "lab_cases.json").read_text())["cases"]}
 HOIST = """<robot name="r"><link name="base"/><link name="tool0"/><joint name="up" type="prismatic">

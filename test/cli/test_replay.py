@@ -7,11 +7,11 @@ import pytest
 from support.commands import EXAMPLE, FAST, run
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.node import Node
-from gripper_guard.files.object_library import ObjectLibrary
+from gripper_guard.files.moves.trajectories import load_trajectory
+from gripper_guard.files.moves.vetoes import SavedVeto, save_veto
 from gripper_guard.files.profiles import load_gripper_profile, load_objects
-from gripper_guard.files.trajectories import load_trajectory
-from gripper_guard.files.vetoes import SavedVeto, save_veto
+from gripper_guard.files.profiles.object_library import ObjectLibrary
+from gripper_guard.files.reading.node import Node
 from gripper_guard.grasp.checker import Checker
 from gripper_guard.motion.playback import ControllerOptions, JumpError, Start
 from gripper_guard.motion.robot import Robot

@@ -2,7 +2,7 @@ import pytest
 
 from gripper_guard.errors import InputError
 from gripper_guard.files import limits
-from gripper_guard.files.csv_reader import read_table
+from gripper_guard.files.reading.csv_reader import read_table
 
 
 @pytest.fixture

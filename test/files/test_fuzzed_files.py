@@ -15,8 +15,8 @@ import yaml
 from support.commands import EXAMPLE, FAST, on_example, run
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.joint_limits import load_joint_limits
-from gripper_guard.files.trajectories import load_trajectory
+from gripper_guard.files.moves.trajectories import load_trajectory
+from gripper_guard.files.robots.joint_limits import load_joint_limits
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -5,7 +5,7 @@ import trimesh
 
 from gripper_guard.design.solids import polygon, stl_bytes
 from gripper_guard.errors import GripperGuardError, InputError
-from gripper_guard.files.output import OutputFolder
+from gripper_guard.files.writing.output import OutputFolder
 
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 

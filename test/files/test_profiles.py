@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from gripper_guard.errors import InputError
-from gripper_guard.files import limits, schemas, shipped, yaml_writer
+from gripper_guard.files import limits, schemas, shipped
 from gripper_guard.files.profiles import (
     gripper_from_dict,
     load_gripper,
@@ -18,6 +18,7 @@ from gripper_guard.files.profiles import (
     object_from_dict,
     write_gripper,
 )
+from gripper_guard.files.writing import yaml_writer
 from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.grasp.setting import Setting, choose_setting
 from gripper_guard.gripper.fingers.linear import spring

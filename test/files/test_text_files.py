@@ -4,9 +4,9 @@ import stat
 import pytest
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.atomic import write_atomically
 from gripper_guard.files.limits import MEGABYTE
-from gripper_guard.files.text import read_text
+from gripper_guard.files.reading.text import read_text
+from gripper_guard.files.writing.atomic import write_atomically
 
 TEXT = "name: crème\nangle: 5°\n"
 

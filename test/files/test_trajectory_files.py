@@ -7,8 +7,8 @@ import yaml
 from support import moves
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.joint_limits import load_joint_limits
-from gripper_guard.files.trajectories import load_trajectory, read_moves, write_trajectory
+from gripper_guard.files.moves.trajectories import load_trajectory, read_moves, write_trajectory
+from gripper_guard.files.robots.joint_limits import load_joint_limits
 from gripper_guard.motion.trajectory import Point, Trajectory
 
 ECHO = """\

@@ -4,9 +4,10 @@ import pytest
 import yaml
 
 from gripper_guard.errors import InputError
-from gripper_guard.files import limits, yaml_reader
-from gripper_guard.files.json_reader import parse_json
-from gripper_guard.files.yaml_reader import parse_yaml
+from gripper_guard.files import limits
+from gripper_guard.files.reading import yaml_reader
+from gripper_guard.files.reading.json_reader import parse_json
+from gripper_guard.files.reading.yaml_reader import parse_yaml
 
 
 @pytest.fixture(autouse=True, params=["CSafeLoader", "SafeLoader"])

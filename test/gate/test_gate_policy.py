@@ -8,7 +8,7 @@ import pytest
 from support.gate_cases import FAST, FILES, GENTLE, GRIP, HOME, JOINTS, OBJECT, SLOW, swing
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.bag_types import GripperStates
+from gripper_guard.files.recordings.bag_types import GripperStates
 from gripper_guard.gate.arm import Arm
 from gripper_guard.gate.attachments import Attachments, Change
 from gripper_guard.gate.goals import judge_goal, judge_rest

@@ -7,8 +7,8 @@ from rclpy.serialization import serialize_message
 from shape_msgs.msg import SolidPrimitive
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from gripper_guard.files import bag_types
-from gripper_guard.files.bags import deserialize, known_types
+from gripper_guard.files.recordings import bag_types
+from gripper_guard.files.recordings.bags import deserialize, known_types
 
 pytest.importorskip("rosbags")
 

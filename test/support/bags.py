@@ -6,8 +6,8 @@ import sqlite3
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from gripper_guard.files import bag_types
-from gripper_guard.files.bags import known_types
+from gripper_guard.files.recordings import bag_types
+from gripper_guard.files.recordings.bags import known_types
 
 EPOCH_NS = 1_700_000_000 * 10**9
 _DTYPES = {"float64": np.float64, "uint8": np.uint8, "uint32": np.uint32}

@@ -19,8 +19,8 @@ from gripper_guard.design.finger.solver import solve
 from gripper_guard.design.finger.sweeps import sweep
 from gripper_guard.design.ranges import require_within
 from gripper_guard.errors import InputError
-from gripper_guard.files.figures import picture_bytes
-from gripper_guard.files.output import OutputFolder
+from gripper_guard.files.writing.figures import picture_bytes
+from gripper_guard.files.writing.output import OutputFolder
 from gripper_guard.optional import require
 from gripper_guard.span import Span
 

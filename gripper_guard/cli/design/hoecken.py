@@ -14,9 +14,9 @@ from gripper_guard.design.hoecken.plots import hand_figure
 from gripper_guard.design.ranges import require_within
 from gripper_guard.errors import InputError
 from gripper_guard.files import shipped
-from gripper_guard.files.figures import picture_bytes
-from gripper_guard.files.output import OutputFolder
 from gripper_guard.files.profiles import gripper_text, load_objects
+from gripper_guard.files.writing.figures import picture_bytes
+from gripper_guard.files.writing.output import OutputFolder
 from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.span import Span
 

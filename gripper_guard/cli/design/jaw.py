@@ -16,9 +16,9 @@ from gripper_guard.design.jaw.profile import jaw_entry, usable_travel
 from gripper_guard.design.jaw.urdf import LINKS, jaw_urdf
 from gripper_guard.design.solids import stl_bytes
 from gripper_guard.errors import InputError
-from gripper_guard.files.figures import picture_bytes
-from gripper_guard.files.output import OutputFolder
 from gripper_guard.files.profiles import gripper_from_dict, gripper_text
+from gripper_guard.files.writing.figures import picture_bytes
+from gripper_guard.files.writing.output import OutputFolder
 from gripper_guard.grasp.setting import firmest_setting
 from gripper_guard.gripper.mechanisms import thumb
 from gripper_guard.span import Span

@@ -13,7 +13,16 @@ from gripper_guard.design.finger.report import name_of
 from gripper_guard.design.finger.response import Response
 from gripper_guard.design.finger.shape import MM, Shape
 from gripper_guard.design.finger.sweeps import Case
-from gripper_guard.files.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, new_figure
+from gripper_guard.files.writing.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    new_figure,
+)
 
 FORCE, ANGLE, CONTACT = "force (N)", "force angle (deg)", "contact ratio (%)"
 

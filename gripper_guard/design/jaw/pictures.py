@@ -11,7 +11,7 @@ from gripper_guard.design.jaw import sts3215
 from gripper_guard.design.jaw.parts import MOUNT_X, Part
 from gripper_guard.design.jaw.plan import JawPlan
 from gripper_guard.design.solids import Outline
-from gripper_guard.files.figures import BLUE, GREEN, GREY, ORANGE, new_figure
+from gripper_guard.files.writing.figures import BLUE, GREEN, GREY, ORANGE, new_figure
 from gripper_guard.optional import require
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gripper_guard.design.lab.basic import Basic
 from gripper_guard.design.lab.judgement import Judgement
-from gripper_guard.files.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
+from gripper_guard.files.writing.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 
 _MOST_TEETH = 2000  # more than there are pixels
 _COMB = -0.06  # its height, as a share of the force axis

@@ -9,7 +9,7 @@ import numpy as np
 
 from gripper_guard.arrays import Array
 from gripper_guard.design.lab.basic import Basic
-from gripper_guard.files.figures import BLUE, GREEN, GREY, ORANGE, RED, as_plain_text
+from gripper_guard.files.writing.figures import BLUE, GREEN, GREY, ORANGE, RED, as_plain_text
 
 _HEIGHT = 0.8  # half the object's
 _PAD = (0.14, 0.42)  # thickness, and half the length

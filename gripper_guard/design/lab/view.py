@@ -12,7 +12,7 @@ from gripper_guard.design.lab.grasp_panel import GraspPanel
 from gripper_guard.design.lab.judgement import Judgement
 from gripper_guard.design.lab.presets import Experiment
 from gripper_guard.design.lab.readouts import advice, guard_lines, textbook_lines
-from gripper_guard.files.figures import GREEN, RED, as_plain_text
+from gripper_guard.files.writing.figures import GREEN, RED, as_plain_text
 from gripper_guard.optional import require
 
 WIDTH_IN, HEIGHT_IN = 12.0, 6.0

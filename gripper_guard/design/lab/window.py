@@ -15,8 +15,8 @@ from gripper_guard.design.lab.controls import CONTROLS, Control
 from gripper_guard.design.lab.presets import PRESETS, Experiment
 from gripper_guard.design.lab.view import HEIGHT_IN, WIDTH_IN, View
 from gripper_guard.errors import GripperGuardError
-from gripper_guard.files.figures import BLUE, GREY, RED, as_plain_text
 from gripper_guard.files.profiles import write_gripper
+from gripper_guard.files.writing.figures import BLUE, GREY, RED, as_plain_text
 from gripper_guard.optional import require
 from gripper_guard.span import Span
 

@@ -18,7 +18,7 @@ from std_msgs.msg import String
 
 from gripper_guard.errors import InputError, unknown_name
 from gripper_guard.files import shipped
-from gripper_guard.files.urdf import read_urdf
+from gripper_guard.files.robots.urdf import read_urdf
 from gripper_guard.motion.playback import ControllerOptions, Start, controller_spline
 from gripper_guard.motion.robot import MOVING_KINDS, Robot
 from gripper_guard.motion.spline import Spline

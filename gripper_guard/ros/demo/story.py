@@ -15,7 +15,7 @@ from rclpy.parameter import Parameter
 from gripper_guard.action import Grasp
 from gripper_guard.errors import GripperGuardError
 from gripper_guard.files import shipped
-from gripper_guard.files.trajectories import load_trajectory
+from gripper_guard.files.moves.trajectories import load_trajectory
 from gripper_guard.motion.trajectory import Trajectory
 from gripper_guard.msg import GripperState, Verdict
 from gripper_guard.ros.client import Client

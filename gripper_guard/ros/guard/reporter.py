@@ -9,7 +9,7 @@ from functools import partial
 from rclpy.node import Node
 
 from gripper_guard.errors import GripperGuardError
-from gripper_guard.files.vetoes import SavedVeto, save_veto
+from gripper_guard.files.moves.vetoes import SavedVeto, save_veto
 from gripper_guard.gate.judgement import Case, Judgement
 from gripper_guard.gate.models import Description, Profiles
 from gripper_guard.msg import Verdict

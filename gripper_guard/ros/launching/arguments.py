@@ -13,10 +13,10 @@ from gripper_guard.drivers.interface import CommonSettings
 from gripper_guard.drivers.registry import DRIVERS
 from gripper_guard.errors import GripperGuardError, InputError, unknown_name
 from gripper_guard.files import shipped
-from gripper_guard.files.node import Node
 from gripper_guard.files.profiles import load_gripper, load_objects
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.robots.urdf import load_robot
 from gripper_guard.files.starter import preset_names
-from gripper_guard.files.urdf import load_robot
 from gripper_guard.gate.settings import Settings as GuardSettings
 from gripper_guard.holding.options import HoldOptions
 from gripper_guard.parameter import Parameter, parameter, parameters_of

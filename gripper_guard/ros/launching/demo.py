@@ -14,7 +14,7 @@ from launch_ros.actions import Node
 
 from gripper_guard.errors import GripperGuardError
 from gripper_guard.files import shipped
-from gripper_guard.files.urdf import read_urdf
+from gripper_guard.files.robots.urdf import read_urdf
 from gripper_guard.ros.demo import cast
 from gripper_guard.ros.launching.actions import node_action
 from gripper_guard.ros.launching.arguments import NodePlan, argument, full_namespace

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gripper_guard.errors import InputError, unknown_name
-from gripper_guard.files.node import Node
-from gripper_guard.files.text import FilePath
-from gripper_guard.files.yaml_reader import read_yaml
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.text import FilePath
+from gripper_guard.files.reading.yaml_reader import read_yaml
 from gripper_guard.parameter import Parameter
 
 _SECTION = "ros__parameters"

@@ -12,7 +12,7 @@ from support.gate_cases import FAST, FILES, GENTLE, HOME, JOINTS, SLOW, swing
 from support.ros_rig import GUARD, Rig, ScriptedController, goal_of, holding, joint_state
 from trajectory_msgs.msg import MultiDOFJointTrajectoryPoint
 
-from gripper_guard.files.urdf import read_urdf
+from gripper_guard.files.robots.urdf import read_urdf
 from gripper_guard.motion.trajectory import Trajectory
 from gripper_guard.ros.sandbox import wait_until
 from gripper_guard.ros.trajectories import duration

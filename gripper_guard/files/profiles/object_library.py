@@ -10,10 +10,17 @@ from typing import Any
 
 from gripper_guard.errors import InputError, unknown_name
 from gripper_guard.files import schemas
-from gripper_guard.files.conform import conform
-from gripper_guard.files.materials import material_name
-from gripper_guard.files.node import Node
-from gripper_guard.files.units import Conversions, as_given, convert, milli, milli_span, vector_of
+from gripper_guard.files.profiles.materials import material_name
+from gripper_guard.files.profiles.units import (
+    Conversions,
+    as_given,
+    convert,
+    milli,
+    milli_span,
+    vector_of,
+)
+from gripper_guard.files.reading.conform import conform
+from gripper_guard.files.reading.node import Node
 from gripper_guard.grasp.objects import ANY_PAD, GraspObject
 from gripper_guard.span import Span
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.writing.atomic import write_atomically
 
 
 class OutputFolder:

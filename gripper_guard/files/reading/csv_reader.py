@@ -12,9 +12,9 @@ from functools import cached_property
 
 from gripper_guard.errors import InputError, unknown_name
 from gripper_guard.files import limits
-from gripper_guard.files.node import Node
-from gripper_guard.files.numerals import parse_number
-from gripper_guard.files.text import FilePath, read_text
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.numerals import parse_number
+from gripper_guard.files.reading.text import FilePath, read_text
 
 Row = tuple[int, list[str]]  # the line, and its cells
 

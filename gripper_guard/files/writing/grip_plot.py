@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from gripper_guard.arrays import Array
-from gripper_guard.files import figures
-from gripper_guard.files.atomic import write_atomically
+from gripper_guard.files.writing import figures
+from gripper_guard.files.writing.atomic import write_atomically
 from gripper_guard.grasp.drop import Explanation
 from gripper_guard.grasp.report import describe
 from gripper_guard.grasp.trace import Trace

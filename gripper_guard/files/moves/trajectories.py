@@ -12,17 +12,23 @@ from typing import TypeVar
 import numpy as np
 
 from gripper_guard.errors import InputError
-from gripper_guard.files import limits, yaml_writer
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.bag_types import DISPLAY_TRAJECTORY, JOINT_TRAJECTORY
-from gripper_guard.files.bags import is_bag, open_bag
-from gripper_guard.files.csv_reader import read_table
-from gripper_guard.files.json_reader import parse_json
-from gripper_guard.files.node import Node
-from gripper_guard.files.text import FilePath, read_text
-from gripper_guard.files.trajectory_messages import StoredMove, as_message, moves_in, point_index
-from gripper_guard.files.vetoes import SavedVeto, is_saved_veto, veto_from
-from gripper_guard.files.yaml_reader import parse_yaml
+from gripper_guard.files import limits
+from gripper_guard.files.moves.trajectory_messages import (
+    StoredMove,
+    as_message,
+    moves_in,
+    point_index,
+)
+from gripper_guard.files.moves.vetoes import SavedVeto, is_saved_veto, veto_from
+from gripper_guard.files.reading.csv_reader import read_table
+from gripper_guard.files.reading.json_reader import parse_json
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.text import FilePath, read_text
+from gripper_guard.files.reading.yaml_reader import parse_yaml
+from gripper_guard.files.recordings.bag_types import DISPLAY_TRAJECTORY, JOINT_TRAJECTORY
+from gripper_guard.files.recordings.bags import is_bag, open_bag
+from gripper_guard.files.writing import yaml_writer
+from gripper_guard.files.writing.atomic import write_atomically
 from gripper_guard.motion.trajectory import MAX_DURATION, Trajectory
 
 Item = TypeVar("Item")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.node import Node
+from gripper_guard.files.reading.node import Node
 from gripper_guard.motion.playback import Start
 from gripper_guard.motion.trajectory import FIELDS, Point, Trajectory
 

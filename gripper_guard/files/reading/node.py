@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gripper_guard.errors import InputError, unknown_name
-from gripper_guard.files.numerals import parse_number
+from gripper_guard.files.reading.numerals import parse_number
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

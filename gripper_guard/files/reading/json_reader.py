@@ -9,7 +9,7 @@ from typing import Any
 
 from gripper_guard.errors import InputError
 from gripper_guard.files import limits
-from gripper_guard.files.node import Node
+from gripper_guard.files.reading.node import Node
 
 _BLANK = re.compile(r"\s*")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 
-from gripper_guard.files.node import Node
+from gripper_guard.files.reading.node import Node
 from gripper_guard.grasp.objects import ANY_PAD
 
 # A pad may be of any material, but a near miss of these would silently get the default friction.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from gripper_guard.files.node import Node
-from gripper_guard.files.text import FilePath
-from gripper_guard.files.yaml_reader import Tags, read_yaml
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.text import FilePath
+from gripper_guard.files.reading.yaml_reader import Tags, read_yaml
 
 _KINDS = ("position", "velocity", "acceleration", "deceleration", "jerk", "effort", "soft")
 _KEYS = (

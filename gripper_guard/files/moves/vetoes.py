@@ -14,13 +14,13 @@ from typing import Any
 
 from gripper_guard.errors import InputError
 from gripper_guard.files import limits
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.formats import FORMAT, check_format
-from gripper_guard.files.gripper_profile import GripperProfile
-from gripper_guard.files.node import Node
-from gripper_guard.files.object_library import ObjectLibrary
-from gripper_guard.files.text import FilePath
-from gripper_guard.files.trajectory_messages import trajectory_from
+from gripper_guard.files.moves.trajectory_messages import trajectory_from
+from gripper_guard.files.profiles.gripper_profile import GripperProfile
+from gripper_guard.files.profiles.object_library import ObjectLibrary
+from gripper_guard.files.reading.formats import FORMAT, check_format
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.text import FilePath
+from gripper_guard.files.writing.atomic import write_atomically
 from gripper_guard.grasp.checker import Grip
 from gripper_guard.motion.playback import ControllerOptions, Start
 from gripper_guard.motion.trajectory import Trajectory

@@ -12,7 +12,7 @@ from typing import Any
 import jsonschema
 
 from gripper_guard.errors import unknown_name
-from gripper_guard.files.node import Node
+from gripper_guard.files.reading.node import Node
 
 Schema = Mapping[str, Any]
 

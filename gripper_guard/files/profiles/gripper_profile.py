@@ -10,10 +10,17 @@ from typing import Any
 
 from gripper_guard.errors import InputError
 from gripper_guard.files import schemas
-from gripper_guard.files.conform import conform
-from gripper_guard.files.materials import material_name
-from gripper_guard.files.node import Node
-from gripper_guard.files.units import Conversions, as_given, convert, milli, milli_span, vector_of
+from gripper_guard.files.profiles.materials import material_name
+from gripper_guard.files.profiles.units import (
+    Conversions,
+    as_given,
+    convert,
+    milli,
+    milli_span,
+    vector_of,
+)
+from gripper_guard.files.reading.conform import conform
+from gripper_guard.files.reading.node import Node
 from gripper_guard.gripper import fingers, mechanisms
 from gripper_guard.gripper.gripper import STANDARD_GRAVITY, Gripper
 from gripper_guard.gripper.servo import MODELS, Servo

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gripper_guard.files.node import Node
+from gripper_guard.files.reading.node import Node
 
 FORMAT = 1
 

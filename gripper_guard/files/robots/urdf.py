@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gripper_guard.files import limits
-from gripper_guard.files.text import FilePath, read_text
+from gripper_guard.files.reading.text import FilePath, read_text
 from gripper_guard.motion.robot import Robot
 
 

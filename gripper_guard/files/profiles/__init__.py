@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from gripper_guard.files import yaml_writer
-from gripper_guard.files.atomic import write_atomically
-from gripper_guard.files.formats import FORMAT, check_format
-from gripper_guard.files.gripper_profile import GripperProfile
-from gripper_guard.files.node import Node
-from gripper_guard.files.object_library import ObjectLibrary
-from gripper_guard.files.text import FilePath
-from gripper_guard.files.yaml_reader import read_yaml
+from gripper_guard.files.profiles.gripper_profile import GripperProfile
+from gripper_guard.files.profiles.object_library import ObjectLibrary
+from gripper_guard.files.reading.formats import FORMAT, check_format
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.text import FilePath
+from gripper_guard.files.reading.yaml_reader import read_yaml
+from gripper_guard.files.writing import yaml_writer
+from gripper_guard.files.writing.atomic import write_atomically
 from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.gripper.gripper import Gripper
 

@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.text import FilePath
+from gripper_guard.files.reading.text import FilePath
 
 
 def write_atomically(path: FilePath, content: str | bytes) -> None:

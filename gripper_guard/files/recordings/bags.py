@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from gripper_guard.errors import GripperGuardError, InputError, unknown_name
-from gripper_guard.files import bag_types, limits
-from gripper_guard.files.node import Node
-from gripper_guard.files.text import FilePath
+from gripper_guard.files import limits
+from gripper_guard.files.reading.node import Node
+from gripper_guard.files.reading.text import FilePath
+from gripper_guard.files.recordings import bag_types
 from gripper_guard.optional import progress, require
 
 _STORAGE_SUFFIXES = (".mcap", ".db3")

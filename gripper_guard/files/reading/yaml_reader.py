@@ -12,8 +12,8 @@ import yaml
 
 from gripper_guard.errors import InputError
 from gripper_guard.files import limits
-from gripper_guard.files.node import LinedDict, LinedList, Node
-from gripper_guard.files.text import FilePath, read_text
+from gripper_guard.files.reading.node import LinedDict, LinedList, Node
+from gripper_guard.files.reading.text import FilePath, read_text
 
 Tags = Mapping[str, Callable[[Node], object]]
 

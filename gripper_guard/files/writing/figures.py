@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gripper_guard.errors import InputError
-from gripper_guard.files.text import FilePath
+from gripper_guard.files.reading.text import FilePath
 from gripper_guard.optional import require
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.

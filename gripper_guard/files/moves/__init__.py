@@ -1,0 +1,1 @@
+"""Stored trajectories in each of their forms, and saved vetoes."""
