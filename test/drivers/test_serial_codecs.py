@@ -26,7 +26,8 @@ def damage(chance, frame):
     at, other = chance.randrange(1, len(frame) - 1), chance.randrange(1, 256)
     head, tail = frame[:at], frame[at + 1 :]
     changed = bytes([frame[at] ^ other])
-    return chance.choice([head + changed + tail, head + tail, head, head + changed + frame[at:]])
+    broken = chance.choice([head + changed + tail, head + tail, head, head + changed + frame[at:]])
+    return head if frame in broken else broken  # a doubled first byte harms nothing
 
 
 def test_the_arduino_check_is_crc_16_ccitt_false():
