@@ -33,7 +33,11 @@ endif()
 
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
-  ament_add_pytest_test(suite test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 3600)
+  ament_add_pytest_test(suite test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 3600
+    # launch_testing's plugin imports each test file itself, so one that skips ends the collection.
+    ENV PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+    # Humble's pytest 6 does not know `pythonpath` in pyproject.toml.
+    APPEND_ENV PYTHONPATH=${PROJECT_SOURCE_DIR}/test)
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -14,7 +14,6 @@
   <depend>std_msgs</depend>
   <depend>trajectory_msgs</depend>
 
-  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -27,16 +26,19 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
+  <test_depend>ament_index_python</test_depend>
   <test_depend>moveit_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>shape_msgs</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 
