@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import uuid
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +11,7 @@ from gripper_guard.ros.sandbox import Processes, private_domain
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 HAS_ROS = all(importlib.util.find_spec(name) for name in ("rclpy", "gripper_guard.msg"))
-
-
-def pytest_ignore_collect(collection_path):
-    return True if not HAS_ROS and collection_path == Path(__file__).parent / "ros" else None
+collect_ignore = [] if HAS_ROS else ["ros"]
 
 
 def pytest_report_header():
