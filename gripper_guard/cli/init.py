@@ -28,13 +28,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     robot = parser.add_mutually_exclusive_group(required=True)
     robot.add_argument("--urdf", metavar="FILE", help="your robot, with any xacro expanded")
     robot.add_argument("--preset", choices=starter.preset_names(), help="a robot that we know")
+    robot.add_argument("--example", action="store_true", help="the manual's arm, moves and objects")
     parser.add_argument("--tool-link", metavar="LINK", help="with --urdf: in place of our guess")
     add_output_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.preset and args.tool_link:
+    if args.tool_link and not args.urdf:
         raise InputError("--tool-link", "goes with --urdf; a preset names its own")
+    if args.example:
+        return _write_example(OutputFolder(args.output, force=args.force))
     files = starter.from_preset(args.preset) if args.preset else _from_urdf(args)
     for path, text in zip(OutputFolder(args.output, force=args.force).write(files), files.values()):
         marks = len(_MARK.findall(text))
@@ -45,6 +48,16 @@ def run(args: argparse.Namespace) -> int:
         "Settle each marked value, and put moveit_controllers.yaml into MoveIt's configuration.\n"
         f"Then: ros2 launch gripper_guard gripper_guard.launch.py {arguments}"
     )
+    return 0
+
+
+def _write_example(folder: OutputFolder) -> int:
+    for path in folder.write(starter.example()):
+        print(f"Wrote {path}")
+    files = {"urdf": "examples/arm.urdf", "gripper": "gripper.yaml", "objects": "objects.yaml"}
+    words = [str(folder.path / "examples/fast_move.yaml")]
+    words += [f"--{option}={folder.path / file}" for option, file in files.items()]
+    print(f"Then: gripper-guard check {shlex.join(words)} --object=sugar_box")
     return 0
 
 

@@ -19,6 +19,15 @@ def preset_names() -> list[str]:
     return sorted(folder.name for folder in shipped.path("presets").iterdir() if folder.is_dir())
 
 
+def example() -> dict[str, str]:
+    """The files that the manual's commands read, laid out as in config/."""
+    folders = (shipped.path("examples"), shipped.path("schemas"))
+    names = [
+        f"{folder.name}/{file.name}" for folder in folders for file in sorted(folder.iterdir())
+    ]
+    return {name: _shipped(name) for name in ("gripper.yaml", "objects.yaml", *names)}
+
+
 def from_preset(name: str) -> dict[str, str]:
     """Each file's text, by its name."""
     return _completed({file: _shipped("presets", name, file) for file in _ROBOT_FILES})

@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import pytest
 import yaml
@@ -31,6 +32,14 @@ def robot_of(*joints):
         for name, kind, parent, child, *leaders in rows
     )
     return Robot.from_urdf(f"<robot>{links}{elements}</robot>")
+
+
+def test_the_example_comes_with_a_command_that_vetoes_it(tmp_path):
+    outcome = run("init", "--example", "-o", tmp_path / "my files")
+    assert outcome.code == 0
+    suggested = run(*shlex.split(outcome.out.partition("Then: gripper-guard")[2]))
+    assert suggested.code == 1
+    assert "VETO sugar_box" in suggested.out
 
 
 def test_the_files_from_a_urdf_work_at_once_and_mark_every_guess(tmp_path):
