@@ -100,6 +100,8 @@ def test_a_soft_scale_does_not_hide_a_stiff_finger(calibrate):
 
 @pytest.mark.parametrize("form", ["auto", "line"])
 def test_a_finger_with_a_soft_start_is_covered_between_its_readings(calibrate, tmp_path, form):
+    pytest.importorskip("matplotlib")
+
     def truth(closure):
         return np.maximum(0.05 * closure, closure - 4.3)
 

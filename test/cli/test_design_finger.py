@@ -11,6 +11,11 @@ from gripper_guard.files.profiles import load_gripper, load_objects
 from gripper_guard.gripper.fingers import Finger
 from gripper_guard.holding.simulation import Simulation
 
+pytest.importorskip("manifold3d")
+pytest.importorskip("matplotlib")
+pytest.importorskip("pymoo")
+pytest.importorskip("trimesh")
+
 OBJECTS = """
 format: 1
 objects:

@@ -4,6 +4,10 @@ import pytest
 from support.commands import GENTLE, on_example, run
 from support.designs import assert_carries
 
+pytest.importorskip("manifold3d")
+pytest.importorskip("matplotlib")
+pytest.importorskip("trimesh")
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):

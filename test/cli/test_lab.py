@@ -152,6 +152,7 @@ def test_extremes_are_still_strict_json(words):
 
 
 def test_plot_and_json_need_no_display(tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib")
     monkeypatch.delenv("DISPLAY", raising=False)
     assert lab("--gripper", EXAMPLE["gripper"], "--plot", tmp_path / "lab.png")["verdict"] == "held"
     assert (tmp_path / "lab.png").read_bytes().startswith(b"\x89PNG")

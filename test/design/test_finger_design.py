@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import trimesh
 from scipy.stats import qmc
 
 from gripper_guard.design.finger import published
@@ -74,6 +73,8 @@ def test_the_sweeps_follow_the_published_trends():
 
 
 def test_the_part_is_one_watertight_piece_across_the_bounds():
+    pytest.importorskip("manifold3d")
+    trimesh = pytest.importorskip("trimesh")
     low, high = np.array(list(BOUNDS_MM.values())).T
     samples = qmc.scale(qmc.LatinHypercube(len(low), seed=1).random(12), low, high)
     for sizes in [low, high, *samples]:
@@ -101,6 +102,7 @@ def test_the_table_goes_round_a_dip_in_force(plain):
 
 
 def test_the_search_improves_on_its_samples_and_keeps_to_the_bounds():
+    pytest.importorskip("pymoo")
     search = optimise(PLAIN, PRESS, held=["back"], samples=6, generations=2, jobs=2)
     assert len(search.shapes) + search.failures == 18
     assert all(1 <= shape.front / MM <= 3 and shape.back == PLAIN.back for shape in search.shapes)

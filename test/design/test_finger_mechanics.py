@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.integrate import trapezoid
-from support.plane_stress import sideways_compliance
 
 from gripper_guard.design.finger import newton, solver
 from gripper_guard.design.finger.beams import Frame
@@ -55,6 +54,10 @@ def test_forces_and_stiffness_are_the_energys_derivatives():
     "changes", [{}, {"leaf_radius": 100 * MM, "leaf_root": 7 * MM, "back": 3 * MM}]
 )
 def test_the_beams_are_as_stiff_as_the_printed_outline(changes):
+    pytest.importorskip("manifold3d")
+    pytest.importorskip("matplotlib")
+    from support.plane_stress import sideways_compliance
+
     shape = WITH_LEAF.resized(changes)
     model = build_model(shape, modulus=1 / shape.width)
     at_rest = [model.frame.blocks(np.zeros((len(model.frame.nodes), 3)))]

@@ -124,6 +124,7 @@ def test_the_widest_wrap_is_the_published_range_read_as_a_radius():
     ("name", "words", "grasp"), [("egg", [], "pinch"), ("apple", ["--round"], "envelope")]
 )
 def test_the_written_profile_carries_the_object(tmp_path, name, words, grasp):
+    pytest.importorskip("matplotlib")
     outcome = run("design", "hoecken", "-o", tmp_path, "--object", name, *words)
     assert f"{name}: {grasp}" in outcome.out
     assert f"grasp: {grasp}" in (tmp_path / "gripper.yaml").read_text()
@@ -132,6 +133,7 @@ def test_the_written_profile_carries_the_object(tmp_path, name, words, grasp):
 
 
 def test_too_heavy_is_neither_and_a_pulling_contact_is_no_number(tmp_path):
+    pytest.importorskip("matplotlib")
     words = ["--object", "water_bottle", "--round", "--pose-deg", 0, 10, 20]
     outcome = run("design", "hoecken", "-o", tmp_path, *words)
     assert "water_bottle: neither" in outcome.out

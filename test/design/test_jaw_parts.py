@@ -4,11 +4,8 @@ import math
 import random
 from types import SimpleNamespace
 
-import manifold3d
 import numpy as np
-import pinocchio as pin
 import pytest
-import trimesh
 
 from gripper_guard.arrays import placement
 from gripper_guard.design.jaw import sts3215
@@ -18,6 +15,10 @@ from gripper_guard.design.jaw.profile import jaw_entry
 from gripper_guard.design.jaw.urdf import jaw_urdf
 from gripper_guard.design.solids import THINNEST_WALL_MM, stl_bytes
 from gripper_guard.files.profiles import gripper_from_dict
+
+manifold3d = pytest.importorskip("manifold3d")
+pin = pytest.importorskip("pinocchio")
+trimesh = pytest.importorskip("trimesh")
 
 NOTHING = 1e-2  # mm^3 of overlap, from STL's single precision
 

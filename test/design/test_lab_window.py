@@ -6,6 +6,8 @@ import sys
 from dataclasses import replace
 
 import pytest
+
+pytest.importorskip("matplotlib")
 from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.figure import Figure
 

@@ -1,7 +1,6 @@
 import io
 
 import pytest
-import trimesh
 
 from gripper_guard.design.solids import polygon, stl_bytes
 from gripper_guard.errors import GripperGuardError, InputError
@@ -39,6 +38,8 @@ def test_a_file_in_the_way_of_the_folder_is_named(tmp_path):
 
 
 def test_an_stl_reads_back_with_its_hole():
+    pytest.importorskip("manifold3d")
+    trimesh = pytest.importorskip("trimesh")
     frame = polygon(SQUARE[::-1], [(2, 2), (8, 2), (8, 8), (2, 8)]).extrude(3)
     mesh = trimesh.load(io.BytesIO(stl_bytes(frame, "frame")), file_type="stl")
     assert mesh.is_watertight
@@ -46,6 +47,8 @@ def test_an_stl_reads_back_with_its_hole():
 
 
 def test_a_part_in_two_pieces_is_an_error():
+    pytest.importorskip("manifold3d")
+    pytest.importorskip("trimesh")
     block = polygon(SQUARE).extrude(1)
     with pytest.raises(GripperGuardError, match="pair is not one watertight piece"):
         stl_bytes(block + block.translate((20, 0, 0)), "pair")
