@@ -9,7 +9,7 @@ ROOT = Path(__file__).parent
 MANIFEST = ElementTree.parse(ROOT / "package.xml")
 EXTRAS = {
     "bags": ["rosbags", "tqdm"],
-    "design": ["manifold3d", "matplotlib", "pymoo", "tqdm", "trimesh"],
+    "design": ["manifold3d", "matplotlib", "pymoo>=0.6", "tqdm", "trimesh"],
     "dynamixel": ["dynamixel-sdk"],
     "pi": ["gpiozero", "smbus2"],
     "plot": ["matplotlib"],
