@@ -178,7 +178,21 @@ def gripper_schema() -> Schema:
 
 
 def gripper_file_schema() -> Schema:
-    return _file("A gripper_guard gripper profile.", "gripper", gripper_schema())
+    """With the rules between keys, which the loader leaves to `Gripper` for its better words."""
+    gripper = gripper_schema()
+    model = {**_SERVO["properties"]["model"], "enum": [*MODELS, *map(str.upper, MODELS)]}
+    servo = {
+        **_SERVO,
+        "properties": {**_SERVO["properties"], "model": model},
+        "anyOf": [{"required": ["model"]}, {"required": ["stall_torque_Nm"]}],
+    }
+    whole = {
+        **gripper,
+        "properties": {**gripper["properties"], "servo": servo},
+        "if": {"properties": {"mechanism": {"properties": {"type": {"const": "force"}}}}},
+        "else": {"required": ["finger", "servo"]},
+    }
+    return _file("A gripper_guard gripper profile.", "gripper", whole)
 
 
 def objects_file_schema() -> Schema:

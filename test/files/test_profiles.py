@@ -1,6 +1,7 @@
 import json
 import math
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 import jsonschema
@@ -152,6 +153,7 @@ def test_untidy_files_give_the_clean_result(load, kind, edit):
         ("objects", "com_error_mm", "com_eror_mm", "line 11: .*did you mean 'com_error_mm'"),
         ("objects", "mass_g", "mass_kg", "line 4: .*did you mean 'mass_g'"),
         ("objects", "silicone", "silicon", "line 5: .*did you mean 'silicone'"),
+        ("objects", "default", "defualt", "line 5: .*did you mean 'default'"),
         ("objects", "[52, 63]", "-52", "line 4: objects.egg.mass_g: must be above 0, but is -52"),
         ("objects", "[52, 63]", "[-52, 63]", r"mass_g\[0\]: must be above 0"),
         ("objects", "[52, 63]", ".nan", "mass_g: '.nan' is not a finite number"),
@@ -236,6 +238,33 @@ def test_an_editor_accepts_good_files_and_marks_bad_ones(kind, key):
     assert accepts(yaml.safe_load(shipped.path(f"{kind}.yaml").read_text()))
     assert not accepts(yaml.safe_load(TEXTS[kind].replace(f"{key}: ", f"{key}: -")))
     assert not accepts(yaml.safe_load(TEXTS[kind].replace(f"{key}: ", f"{key}x: ")))
+
+
+@pytest.mark.parametrize(
+    ("changes", "valid"),
+    [
+        ({"finger": None}, False),
+        ({"servo": None}, False),
+        ({"servo": {"duty": 0.5}}, False),
+        ({"servo": {"model": "SG90"}}, True),
+        (
+            {"mechanism": {"type": "force", "min_N": 2, "max_N": 7}, "finger": None, "servo": None},
+            True,
+        ),
+    ],
+)
+def test_the_schema_and_the_loader_agree_on_what_goes_together(changes, valid):
+    entry = {key: value for key, value in {**GRIPPER, **changes}.items() if value}
+    validator = jsonschema.Draft7Validator(schemas.gripper_file_schema())
+    assert validator.is_valid({"gripper": entry}) == valid
+    with nullcontext() if valid else pytest.raises(InputError):
+        gripper_from_dict(entry)
+
+
+@pytest.mark.parametrize("name", ["siliconeA", "silicona", "Silikon", "rubbery", "NBRubber", "tpu"])
+def test_a_pad_may_be_of_any_material(load, name):
+    material = load("gripper", "silicone", name).pad_material
+    assert load("objects", "silicone", name)["egg"].friction_on(material) == Span.of(0.6)
 
 
 def test_the_example_gripper_holds_every_starter_object():

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-import difflib
-import re
+from collections.abc import Iterator
 
 from gripper_guard.files.reading.node import Node
 from gripper_guard.grasp.objects import ANY_PAD
 
-# A pad may be of any material, but a near miss of these would silently get the default friction.
-_USUAL = (ANY_PAD, "silicone", "rubber")
+
+def _slips(word: str) -> Iterator[str]:
+    """With a letter left out, doubled, or swapped. Any other difference may well be meant."""
+    for index, letter in enumerate(word):
+        before, after = word[:index], word[index + 1 :]
+        yield before + after
+        yield before + 2 * letter + after
+        yield before + after[:1] + letter + after[1:]
+
+
+# A pad may be of any material, but a slip in one of these would get the default friction.
+_MEANT = {slip: word for word in (ANY_PAD, "silicone", "rubber") for slip in _slips(word)}
 
 
 def material_name(given: str, node: Node) -> str:
     name = given.strip().casefold()
-    for usual in difflib.get_close_matches(name, _USUAL, n=1, cutoff=0.8):
-        if usual not in re.split(r"[^a-z]+", name):
-            raise node.error(f"{given!r} looks misspelt (did you mean {usual!r}?)")
+    if (meant := _MEANT.get(name, name)) != name:
+        raise node.error(f"{given!r} looks misspelt (did you mean {meant!r}?)")
     return name
