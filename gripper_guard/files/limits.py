@@ -10,7 +10,7 @@ DATA_BYTES = 32 * MEGABYTE  # a trajectory, a table, or one message of a bag
 CHUNK_BYTES = 128 * MEGABYTE  # of an MCAP file, unpacked
 
 DOCUMENTS = 10_000
-ITEMS = MAX_POINTS  # of a list, or rows of a table
+ITEMS = MAX_POINTS  # of a list, keys of a mapping, or rows of a table
 COLUMNS = 1_000
 NESTING = 32
 ALIASES = 1_000

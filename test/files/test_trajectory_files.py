@@ -69,6 +69,7 @@ def saved(tmp_path):
         ("t.csv", "time,a,on\n0,0,1e-5\n1.25,0.5,-10\n"),
         ("t.csv", "time,a,on,remarks\n0,0,1e-5,\n1.25,0.5,-10,checked\n"),
         ("t.tsv", "My move\n\na\tTime (s)\ton\n0\t0\t0,00001\n\n0,5\t1,25\t-10\n"),
+        ("t.txt", "seconds\ta\ton\n0\t0\t1e-5\n1.25\t0.5\t-10\n"),
         ("t.csv", "t;a;on\n1700000000;0;1e-5\n1700000001.25;0.5;-10\n"),
     ],
 )  # fmt: skip

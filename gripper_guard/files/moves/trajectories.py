@@ -35,7 +35,16 @@ Item = TypeVar("Item")
 
 _CSV_SUFFIXES = (".csv", ".tsv")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_TIME_COLUMNS = ("time", "t", "time_s", "time (s)", "time [s]", "time_from_start")
+_TIME_COLUMNS = (
+    "time",
+    "t",
+    "time_s",
+    "time (s)",
+    "time(s)",
+    "time [s]",
+    "seconds",
+    "time_from_start",
+)
 _CUT_BY_ECHO = re.compile(r"""(?:^ *- +|, *)(['"]?)\.\.\.\1 *(?:\]|$)""", re.MULTILINE)
 
 
@@ -53,7 +62,7 @@ def read_moves(
         return _bag_moves(path, topic)
     if topic is not None:
         raise InputError(str(path), "is not a bag, so it has no topic to choose")
-    if _suffix(path) in _CSV_SUFFIXES:
+    if _is_table(path):
         return iter([_table_move(path)])
     documents = _read_documents(path)
     if len(documents) == 1 and is_saved_veto(documents[0]):
@@ -77,6 +86,13 @@ def write_trajectory(path: FilePath, trajectory: Trajectory) -> None:
     message = as_message(trajectory)
     is_json = _suffix(path) in _JSON_SUFFIXES
     write_atomically(path, json.dumps(message) + "\n" if is_json else yaml_writer.block(message))
+
+
+def _is_table(path: FilePath) -> bool:
+    """Spreadsheets save tab-separated tables as .txt, where people also put `ros2 topic echo`."""
+    if _suffix(path) == ".txt":
+        return "joint_names" not in read_text(path, limits.DATA_BYTES).casefold()
+    return _suffix(path) in _CSV_SUFFIXES
 
 
 def _read_documents(path: FilePath) -> list[Node]:

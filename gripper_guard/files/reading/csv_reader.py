@@ -102,6 +102,8 @@ def read_table(path: FilePath, header_has: Collection[str]) -> Table:
         if any("\n" in cell for cell in cells):
             cause = "a quoted cell runs over several lines up to here, and may hide rows"
             raise InputError(f"{source}, line {line}", cause)
+        if not header[0] and cells[0].isdecimal():  # pandas numbers its rows under no name
+            cells[0] = ""
         kept = [cells[index] for index in named if index < len(cells)]
         if len(kept) < len(named) or sum(map(bool, cells)) > sum(map(bool, kept)):
             count = f"{sum(map(bool, cells))} values under {len(columns)} column names"

@@ -137,6 +137,8 @@ class _TreeBuilder:
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be plain text")
+            if len(entries) == limits.ITEMS:
+                raise self._error(event, f"more keys than the limit of {limits.ITEMS}")
             key, value = event.value, self._value(next(self._events), depth)
             if inline and value is None and key[:1].isdigit():
                 # {a: 0,6} is valid YAML for {a: 0, 6: nothing}.
