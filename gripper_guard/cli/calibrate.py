@@ -52,7 +52,6 @@ TOOLS = {
     "switch": ["length_error_mm"],
     "friction": ["tilt_error_deg", "length_error_mm", "scale_error_g"],
 }
-_READERS = {bool: Node.boolean, int: Node.integer, float: Node.number, str: Node.text}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -192,8 +191,8 @@ def _parameters(args: argparse.Namespace) -> dict[str, Any]:
     for name, equals, text in (given.partition("=") for given in args.set):
         if not equals:
             raise InputError("--set", f"write NAME=VALUE, not {name!r}")
-        read = _READERS[type(declared[name].default)] if name in declared else Node.text
-        parameters[name] = read(Node(text, "--set", name))
+        kind = type(declared[name].default) if name in declared else str
+        parameters[name] = Node(text, "--set", name).of_type(kind)
     return parameters
 
 

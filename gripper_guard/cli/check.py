@@ -8,10 +8,12 @@ import sys
 from collections import Counter
 from itertools import chain, islice
 
+from gripper_guard.cli.cases import Case, load_cases
 from gripper_guard.cli.main import BAD_INPUT
-from gripper_guard.cli.options import Case, add_case_arguments, load_cases, placed
+from gripper_guard.cli.options import add_case_arguments, placed
 from gripper_guard.errors import InputError
 from gripper_guard.files.writing.grip_plot import PlotFile
+from gripper_guard.grasp.objects import ANY_PAD
 from gripper_guard.grasp.report import describe
 from gripper_guard.grasp.verdict import Verdict
 
@@ -83,6 +85,10 @@ def _report(verdict: Verdict, case: Case) -> str:
         f"  Peaks: {verdict.peak_contact:.3g} N on one pad (limit {verdict.crush_limit:.3g} N), "
         f"{verdict.peak_tool_acceleration:.3g} m/s^2 at the tool, over {verdict.duration:.2f} s.",
     ]
+    pad, frictions = case.checker.gripper.pad_material, case.held.friction
+    if pad and pad not in frictions and len(frictions) > 1:
+        known = ", ".join(sorted(frictions.keys() - {ANY_PAD}))
+        lines.append(f"  The default friction was used: it has one for {known}, not for {pad}.")
     if verdict.allowed and not verdict.survives_stop:
         lines.append("  It may not survive a dead stop at top speed, as after a cancel.")
     if not case.start.measured and (lead_in := case.trajectory.times[0]) > 0:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gripper_guard.cli import options
+from gripper_guard.cli.cases import given_joints, load_checker
 from gripper_guard.cli.main import BAD_INPUT
 from gripper_guard.errors import InputError
 from gripper_guard.files.profiles import load_objects
@@ -43,8 +44,8 @@ def run(args: argparse.Namespace) -> int:
     if not 0 < args.before <= _LONGEST_LOOK_BACK:
         raise InputError("--before", f"must be above 0 and at most {_LONGEST_LOOK_BACK} s")
     plot = PlotFile(args.plot) if args.plot else None
-    checker, objects = options.load_checker(args), load_objects(args.objects)
-    joints = options.given_joints(args, checker.robot)
+    checker, objects = load_checker(args), load_objects(args.objects)
+    joints = given_joints(args, checker.robot)
     if args.object:
         objects.named(args.object)
     drawn: list[tuple[float, Explanation]] = []

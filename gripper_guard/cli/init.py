@@ -7,8 +7,7 @@ import re
 import shlex
 from pathlib import Path
 
-from gripper_guard.cli.design.options import add_output_arguments
-from gripper_guard.cli.options import placed
+from gripper_guard.cli.options import add_output_arguments, placed
 from gripper_guard.drivers.registry import DRIVERS
 from gripper_guard.errors import InputError
 from gripper_guard.files import starter
@@ -41,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     files = starter.from_preset(args.preset) if args.preset else _from_urdf(args)
     for path, text in zip(OutputFolder(args.output, force=args.force).write(files), files.values()):
         marks = len(_MARK.findall(text))
-        print(f"Wrote {path}" + (f": {marks} places are marked MEASURE or CHECK" if marks else ""))
+        print(f"Wrote {path}" + (f" (values marked MEASURE or CHECK: {marks})" if marks else ""))
     folder = Path(args.output).absolute()
     arguments = shlex.join(f"{name}:={folder / file}" for name, file in _LAUNCH.items())
     print(

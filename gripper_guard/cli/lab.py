@@ -67,9 +67,9 @@ def _experiment(args: argparse.Namespace) -> Experiment:
     if args.gripper or args.objects:
         experiment = _own_experiment(args, experiment.bench)
     elif args.object is not None:
-        if args.object not in OBJECTS:
+        if (name := args.object.casefold()) not in OBJECTS:
             raise InputError("--object", unknown_name("object", args.object, OBJECTS))
-        experiment = experiment.with_bench(held=OBJECTS[args.object])
+        experiment = experiment.with_bench(held=OBJECTS[name])
     if args.closure_mm is not None:
         require_within("closure_mm", args.closure_mm, 0, 1000)
         experiment = experiment.with_bench(closure=args.closure_mm / 1000)

@@ -1,35 +1,13 @@
-"""The options that say what is held and how, shared so that all commands refuse alike."""
+"""The options that several commands share, so that all of them refuse alike."""
 
 from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 
-from gripper_guard.errors import InputError, unknown_name
-from gripper_guard.files.moves.trajectories import only_one, read_moves
-from gripper_guard.files.moves.vetoes import SavedVeto
-from gripper_guard.files.profiles import load_gripper, load_objects
+from gripper_guard.errors import InputError
 from gripper_guard.files.reading.numerals import parse_number
-from gripper_guard.files.robots.urdf import load_robot
-from gripper_guard.grasp.checker import Checker, Grip
-from gripper_guard.grasp.objects import GraspObject
-from gripper_guard.motion.playback import Start
-from gripper_guard.motion.robot import Robot
-from gripper_guard.motion.trajectory import Trajectory
-
-
-@dataclass(frozen=True)
-class Case:
-    """One trajectory, with everything that is needed to judge it."""
-
-    place: str
-    checker: Checker
-    trajectory: Trajectory
-    held: GraspObject
-    grip: Grip
-    start: Start
 
 
 def number(text: str) -> float:
@@ -38,6 +16,11 @@ def number(text: str) -> float:
         return parse_number(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="DIR", required=True, help="folder to write to")
+    parser.add_argument("--force", action="store_true", help="overwrite files that are there")
 
 
 def add_robot_arguments(parser: argparse.ArgumentParser, required: bool) -> None:
@@ -68,46 +51,6 @@ def add_case_arguments(parser: argparse.ArgumentParser) -> None:
     add("--topic", help="the one topic of a bag to read (default: all with trajectories)")
 
 
-def load_cases(args: argparse.Namespace) -> Iterator[Case | InputError]:
-    """Each trajectory of the input in turn. A malformed one comes as its error."""
-    moves = read_moves(args.trajectory, args.topic)
-    if isinstance(moves, SavedVeto):
-        yield _replayed(moves, args)
-        return
-    if missing := [f"--{o}" for o in ("urdf", "gripper", "objects", "object") if not vars(args)[o]]:
-        raise InputError("", f"these options are required: {', '.join(missing)}")
-    checker = load_checker(args)
-    held = _held_with(checker, load_objects(args.objects).named(args.object), args.objects)
-    joints = given_joints(args, checker.robot)
-    for move in moves:
-        if isinstance(move, InputError):
-            yield move
-        else:
-            start = replace(move.start, positions={**joints, **move.start.positions})
-            yield Case(move.place, checker, move.trajectory, held, args.grip_N, start)
-
-
-def load_case(args: argparse.Namespace) -> Case:
-    """For a command that takes a single trajectory."""
-    return only_one(load_cases(args), args.trajectory)
-
-
-def load_checker(args: argparse.Namespace) -> Checker:
-    robot, gripper = load_robot(args.urdf), load_gripper(args.gripper)
-    with placed(f"{args.gripper} on {args.urdf}"):
-        return Checker(robot, gripper)
-
-
-def given_joints(args: argparse.Namespace, robot: Robot) -> dict[str, float]:
-    positions: dict[str, float] = {}
-    for name, position in args.joint:
-        if name not in robot.joints:
-            raise InputError("--joint", unknown_name("joint", name, robot.joints))
-        if positions.setdefault(name, position) != position:
-            raise InputError("--joint", f"{name!r} is given twice")
-    return positions
-
-
 @contextmanager
 def placed(place: str) -> Iterator[None]:
     """The library does not know which file its input came from; this adds it to any refusal."""
@@ -115,26 +58,6 @@ def placed(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise error.within(place) from None
-
-
-def _replayed(veto: SavedVeto, args: argparse.Namespace) -> Case:
-    """An option replaces that part of the veto, to ask what would have passed."""
-    place = args.trajectory
-    robot = load_robot(args.urdf) if args.urdf else Robot.from_urdf(veto.urdf, f"{place}: urdf")
-    gripper = load_gripper(args.gripper) if args.gripper else veto.gripper.gripper
-    objects = load_objects(args.objects) if args.objects else veto.objects
-    with placed(place):
-        checker = Checker(robot, gripper, veto.options)
-    held = _held_with(checker, objects.named(args.object or veto.object_name), objects.source)
-    grip = veto.grip if args.grip_N is None else args.grip_N
-    start = replace(veto.start, positions={**given_joints(args, robot), **veto.start.positions})
-    return Case(place, checker, veto.trajectory, held, grip, start)
-
-
-def _held_with(checker: Checker, held: GraspObject, source: str) -> GraspObject:
-    with placed(source):
-        held.friction_on(checker.gripper.pad_material)
-    return held
 
 
 def _force(text: str) -> float:

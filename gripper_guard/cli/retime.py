@@ -6,7 +6,8 @@ import argparse
 import json
 from pathlib import Path
 
-from gripper_guard.cli.options import Case, add_case_arguments, load_case, placed
+from gripper_guard.cli.cases import Case, load_case
+from gripper_guard.cli.options import add_case_arguments, placed
 from gripper_guard.errors import InputError, unknown_name
 from gripper_guard.files.moves.trajectories import write_trajectory
 from gripper_guard.files.robots.joint_limits import load_joint_limits

@@ -54,13 +54,16 @@ def test_every_moveit_move_gets_the_library_s_verdict(tmp_path, robot):
         assert line["required_grip_N"] == pytest.approx(verdict.required_grip)
 
 
-def test_a_table_of_positions_needs_what_the_spline_does(tmp_path):
+def test_a_table_of_positions_is_judged_as_points_without_velocities(tmp_path):
     fast = load_trajectory(FAST)
     dense = moves.smooth_move(fast.joint_names, *fast.positions[[0, -1]], fast.duration, 301)
     header = ",".join(["time", *dense.joint_names])
     np.savetxt(tmp_path / "m.csv", np.c_[dense.times, dense.positions], "%.9f", ",", header=header)
-    [table], [spline] = check(tmp_path / "m.csv", "--json").lines, check(FAST, "--json").lines
-    assert table["required_grip_N"] == pytest.approx(spline["required_grip_N"], rel=0.02)
+    write_trajectory(
+        tmp_path / "m.yaml", Trajectory(dense.joint_names, dense.times, dense.positions)
+    )
+    [table], [points] = (check(tmp_path / name, "--json").lines for name in ("m.csv", "m.yaml"))
+    assert table["required_grip_N"] == pytest.approx(points["required_grip_N"], rel=0.02)
 
 
 def test_an_omitted_joint_must_be_given(tmp_path):
@@ -82,6 +85,12 @@ def test_a_move_that_starts_late_admits_what_it_did_not_judge(tmp_path):
     full = load_trajectory(FAST)
     write_trajectory(tmp_path / "m.yaml", Trajectory(full.joint_names, [2], full.positions[:1]))
     assert "Not judged: the arm's way to the first point" in check(tmp_path / "m.yaml").out
+
+
+def test_it_says_when_the_pad_gets_the_default_friction(tmp_path):
+    (tmp_path / "g.yaml").write_text(EXAMPLE["gripper"].read_text().replace("silicone", "Silikon"))
+    assert "for silicone, not for silikon" in check(GENTLE, gripper=tmp_path / "g.yaml").out
+    assert "default friction" not in check(GENTLE).out
 
 
 def test_several_messages_give_a_line_each_and_the_worst_exit_code(tmp_path):

@@ -3,6 +3,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from support.commands import run
 
 from gripper_guard.cli.main import main
 from gripper_guard.design.finger import published, solver, sweeps
@@ -110,8 +111,8 @@ def test_an_optimised_finger_goes_into_the_users_profile(tmp_path, capsys, monke
         ("--opening-mm 10", "--leaf-root-mm: 8.5 is outside its valid range, 0.8 to 7.025"),
         ("--cap-mm 40", "--cap-mm: 40 is outside its valid range"),
         ("--height-mm 90", "--height-mm: 90 is outside its valid range, 20.5 to 77.9"),
-        ("--length-mm nan", "--length-mm: nan is outside"),
-        ("--depth-mm inf", "--depth-mm: inf is outside"),
+        ("--length-mm nan", "--length-mm: 'nan' is not a finite number"),
+        ("--depth-mm 1,5", "--depth-mm: '1,5' has a comma"),
         ("--friction -1", "--friction: -1 is outside"),
         ("--modulus-MPa 0 20", "--modulus-MPa: 0 is outside"),
         ("--modulus-MPa 1 2 3", "takes one value, or a low and a high one"),
@@ -120,9 +121,10 @@ def test_an_optimised_finger_goes_into_the_users_profile(tmp_path, capsys, monke
         ("--optimise --plain --front-mm 1 --back-mm 4", "nothing to vary"),
     ],
 )
-def test_an_impossible_design_is_refused_with_its_range(tmp_path, capsys, options, message):
-    assert design(tmp_path / "out", *options.split()) == 2
-    assert message in capsys.readouterr().err
+def test_an_impossible_design_is_refused_with_its_range(tmp_path, options, message):
+    outcome = run("design", "finger", "-o", tmp_path / "out", *options.split())
+    assert outcome.code == 2
+    assert message in outcome.err
     assert not (tmp_path / "out").exists()
 
 

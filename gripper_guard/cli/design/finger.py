@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gripper_guard.cli.design.options import add_output_arguments
+from gripper_guard.cli.options import add_output_arguments, number
 from gripper_guard.design.finger import plots, published, report
 from gripper_guard.design.finger.optimise import optimise
 from gripper_guard.design.finger.press import MODULUS_MPA, MPA
@@ -56,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     low, high = (modulus / MPA for modulus in published.MODULUS)
     finger.add_argument(
         "--modulus-MPa",
-        type=float,
+        type=number,
         nargs="+",
         default=[low, high],
         metavar="E",
@@ -68,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, meaning in PRESS_SIZES.items():
         _add_size(test, name, f"{meaning} (default {getattr(published.PRESS, name) / MM:g})")
     test.add_argument(
-        "--friction", type=float, default=published.PRESS.friction, help="(default %(default)s)"
+        "--friction", type=number, default=published.PRESS.friction, help="(default %(default)s)"
     )
 
     profile = parser.add_argument_group("the profile")
@@ -136,7 +136,7 @@ def _option(name: str) -> str:
 
 
 def _add_size(group: Any, name: str, meaning: str) -> None:
-    group.add_argument(_option(name), dest=name, type=float, metavar="MM", help=meaning)
+    group.add_argument(_option(name), dest=name, type=number, metavar="MM", help=meaning)
 
 
 def _sizes(args: argparse.Namespace, names: Iterable[str]) -> dict[str, float]:

@@ -6,8 +6,8 @@ import argparse
 
 import numpy as np
 
-from gripper_guard.cli.design.options import add_output_arguments, add_tool_link_argument
-from gripper_guard.cli.options import number
+from gripper_guard.cli.design.options import add_numbers, add_tool_link_argument
+from gripper_guard.cli.options import add_output_arguments, number
 from gripper_guard.design.hoecken import report
 from gripper_guard.design.hoecken.hand import Hand
 from gripper_guard.design.hoecken.plots import hand_figure
@@ -35,15 +35,7 @@ NUMBERS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_arguments(parser)
     add_tool_link_argument(parser)
-    hand = parser.add_argument_group("the hand")
-    for name, meaning in NUMBERS.items():
-        hand.add_argument(
-            "--" + name.replace("_", "-"),
-            type=number,
-            default=getattr(Hand, name),
-            metavar="X",
-            help=f"{meaning} (default %(default)g)",
-        )
+    add_numbers(parser.add_argument_group("the hand"), Hand, NUMBERS)
     pose = parser.add_argument_group("the pose whose contact forces are given")
     pose.add_argument(
         "--pose-deg",

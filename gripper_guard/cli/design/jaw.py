@@ -7,8 +7,8 @@ import math
 from dataclasses import fields
 from typing import Any
 
-from gripper_guard.cli.design.options import add_output_arguments, add_tool_link_argument
-from gripper_guard.cli.options import number
+from gripper_guard.cli.design.options import add_numbers, add_tool_link_argument
+from gripper_guard.cli.options import add_output_arguments
 from gripper_guard.design.jaw.parts import build_parts
 from gripper_guard.design.jaw.pictures import draw_jaw
 from gripper_guard.design.jaw.plan import PAD_TYPES, JawPlan
@@ -39,15 +39,7 @@ NUMBERS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_arguments(parser)
     add_tool_link_argument(parser)
-    for name, meaning in NUMBERS.items():
-        default = getattr(JawPlan, name)
-        parser.add_argument(
-            "--" + name.replace("_", "-"),
-            type=number,
-            default=default,
-            metavar=name.rpartition("_")[2].upper(),
-            help=meaning if default is None else f"{meaning} (default {default:g})",
-        )
+    add_numbers(parser, JawPlan, NUMBERS)
     parser.add_argument(
         "--pad-type", choices=PAD_TYPES, default=JawPlan.pad_type, help="(default %(default)s)"
     )

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Mapping
 
-
-def add_output_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="DIR", required=True, help="folder to write to")
-    parser.add_argument("--force", action="store_true", help="overwrite files that are there")
+from gripper_guard.cli.options import number
 
 
 def add_tool_link_argument(parser: argparse.ArgumentParser) -> None:
@@ -17,3 +15,18 @@ def add_tool_link_argument(parser: argparse.ArgumentParser) -> None:
         metavar="LINK",
         help="the arm's link that carries it, with +z toward the fingertips (default tool0)",
     )
+
+
+def add_numbers(
+    group: argparse._ActionsContainer, design: type, meanings: Mapping[str, str]
+) -> None:
+    """An option for each of these fields of a design's dataclass, with the field's default."""
+    for name, meaning in meanings.items():
+        default = getattr(design, name)
+        group.add_argument(
+            "--" + name.replace("_", "-"),
+            type=number,
+            default=default,
+            metavar="X",
+            help=meaning if default is None else f"{meaning} (default {default:g})",
+        )

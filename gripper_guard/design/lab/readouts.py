@@ -12,11 +12,13 @@ def textbook_lines(basic: Basic) -> list[str]:
     room = f"a window of {window * 1000:.2f} mm" if window >= 0 else "no window"
     step = f"a step is {basic.bench.step * 1000:.2f} mm"
     current = "" if basic.current is None else f", {basic.current:.2f} A"
+    tapered = basic.bench.contacts.steepest_taper > 0
+    reached = "safety factor with the taper" if tapered else "safety factor reached"
     return [
         f"Textbook: {basic.verdict.replace('_', ' ')}, with {basic.grip:.2f} N",
         f"Settings: {basic.positions}, in {room}; {step}",
         f"Servo load: {basic.load:.0%} of stall{current}",
-        f"{_lift(basic.margin_lost)}; safety factor reached: {basic.achieved_safety_factor:.2f}",
+        f"{_lift(basic.margin_lost)}; {reached}: {basic.achieved_safety_factor:.2f}",
     ]
 
 
@@ -36,11 +38,8 @@ def guard_lines(basic: Basic, judgement: Judgement) -> list[str]:
 
 
 def advice(judgement: Judgement) -> str:
-    """The guard's own words. They name forces, which this gripper's steps may all miss."""
-    verdict = judgement.verdict
-    unreachable = verdict.grip_range and not verdict.allowed and not len(judgement.working_steps)
-    warning = "But no servo step is sure to give that." if unreachable else ""
-    return " ".join(filter(None, (cause(verdict), remedy(verdict), warning)))
+    """The guard's own words."""
+    return " ".join(filter(None, (cause(judgement.verdict), remedy(judgement.verdict))))
 
 
 def _lift(margin_lost: float | None) -> str:
