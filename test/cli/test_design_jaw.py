@@ -27,6 +27,12 @@ def test_the_profile_carries_a_cube(folder):
     assert_carries(folder / "gripper.yaml", "toy_cube")
 
 
+def test_with_the_stronger_servo_and_silicone_it_carries_an_egg(folder, tmp_path):
+    profile = (folder / "gripper.yaml").read_text().replace("sts3215", "sts3215_12v")
+    (tmp_path / "g.yaml").write_text(profile.replace("material: tpu", "material: silicone"))
+    assert_carries(tmp_path / "g.yaml", "egg")
+
+
 def test_the_wedge_squeezes_out_a_wide_slippery_object(folder):
     outcome = on_example("check", GENTLE, "--json", gripper=folder / "gripper.yaml", object="apple")
     assert outcome.lines[0]["reasons"][0] == "no_closure"

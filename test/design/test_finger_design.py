@@ -103,7 +103,8 @@ def test_the_table_goes_round_a_dip_in_force(plain):
 
 def test_the_search_improves_on_its_samples_and_keeps_to_the_bounds():
     pytest.importorskip("pymoo")
-    search = optimise(PLAIN, PRESS, held=["back"], samples=6, generations=2, jobs=2)
+    press = replace(PRESS, depth=6 * MM)
+    search = optimise(PLAIN, press, held=["back"], samples=6, generations=2, jobs=2)
     assert len(search.shapes) + search.failures == 18
     assert all(1 <= shape.front / MM <= 3 and shape.back == PLAIN.back for shape in search.shapes)
     # A Latin hypercube puts one sample in each sixth of the range.
@@ -113,5 +114,5 @@ def test_the_search_improves_on_its_samples_and_keeps_to_the_bounds():
     beaten = [((merits >= m).all(axis=1) & (merits > m).any(axis=1)).any() for m in merits]
     assert list(search.pareto) == list(np.flatnonzero(np.logical_not(beaten)))
     assert search.pareto.max() >= 6
-    chosen = solve(search.shapes[search.compromise], PRESS)
+    chosen = solve(search.shapes[search.compromise], press)
     assert chosen.force[-1] == pytest.approx(search.figures[search.compromise, 0])

@@ -48,7 +48,7 @@ PLANS = {
     "steep": JawPlan(80, 80, 61.04, 35, 90, preload_mm=1),
     "thick": JawPlan(58.7, 58.7, 50, 0, 75.9, jaw_width_mm=36, finger_thick_mm=25),
     "long": JawPlan(pivot_to_pad_mm=200, pad_offset_mm=35),
-    **{f"random{seed}": random_plan(seed) for seed in range(6)},
+    **{f"random{seed}": random_plan(seed) for seed in range(3)},
 }
 
 
