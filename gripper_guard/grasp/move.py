@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -62,14 +62,9 @@ class Move:
     def motion(self, times: Array) -> FrameMotion:
         return self.chain.motion(*self.spline.sample(times, derivatives=1))
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterable[Block]:
         """The whole move: the grid in order of time, then the probes, then the steps."""
-        sampling = self.sampling
-        for first in range(0, sampling.count, _BLOCK):
-            yield self._grid_block(first, min(first + _BLOCK, sampling.count))
-        for first in range(0, len(sampling.probes), _BLOCK // 3):
-            yield self.block_at(sampling.probes[first : first + _BLOCK // 3])
-        yield from self._creep_blocks()
+        return self._kept_blocks if self.sampling.total <= _BLOCK else self._fresh_blocks()
 
     def block_at(self, times: Array) -> Block:
         edges = np.concatenate([times - self.window / 2, times, times + self.window / 2])
@@ -98,6 +93,18 @@ class Move:
     def severity(self, speed: Array, spin: Array) -> Array:
         """The size of a sudden change of velocity, over the largest harmless one."""
         return np.maximum(speed / self.speed_limit, spin / self.spin_limit)
+
+    @cached_property
+    def _kept_blocks(self) -> list[Block]:
+        return list(self._fresh_blocks())
+
+    def _fresh_blocks(self) -> Iterator[Block]:
+        sampling = self.sampling
+        for first in range(0, sampling.count, _BLOCK):
+            yield self._grid_block(first, min(first + _BLOCK, sampling.count))
+        for first in range(0, len(sampling.probes), _BLOCK // 3):
+            yield self.block_at(sampling.probes[first : first + _BLOCK // 3])
+        yield from self._creep_blocks()
 
     @cached_property
     def _step_changes(self) -> tuple[Array, Array]:

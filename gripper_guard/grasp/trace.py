@@ -30,9 +30,8 @@ class Trace:
 
     @classmethod
     def of(cls, move: Move, hold: Hold) -> Trace:
-        contacts, grip, sampling = hold.contacts, hold.grip, move.sampling
-        count = sampling.count + len(sampling.probes) + len(sampling.steps.times)
-        stride, parts = -(-count // _MOST_SAMPLES), []
+        contacts, grip = hold.contacts, hold.grip
+        stride, parts = -(-move.sampling.total // _MOST_SAMPLES), []
         for block in move.blocks():
             demand = contacts.demand(block.load)
             strain = hold.strain_of(demand)

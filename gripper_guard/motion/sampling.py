@@ -20,6 +20,7 @@ _ENDS_AND_MIDDLE = np.array([0.0, 0.5, 1.0])
 _PROBES = np.array([0.02, 0.21, 0.5, 0.79, 0.98])  # a quintic's acceleration peaks at 0.21, 0.79
 # A piece that is shorter than any control cycle and goes nowhere is felt by nothing.
 _BLIP_DURATION, _BLIP_TRAVEL = 1e-3, 1e-5
+_SMALLEST_PULSE = 0.01  # rad/s or m/s
 # Keeps the grid off round times, where knots and blips are.
 _PHASE = 1.3e-7
 
@@ -39,6 +40,10 @@ class Sampling:
     count: int  # grid samples, from rest before the move to rest after it
     probes: Array  # further times, in and around very short pieces
     steps: VelocitySteps
+
+    @property
+    def total(self) -> int:
+        return self.count + len(self.probes) + len(self.steps.times)
 
     def grid(self, first: int, stop: int) -> Array:
         return (np.arange(first, stop) - (self.per_window // 2 + 1)) * self.spacing + _PHASE
@@ -65,12 +70,15 @@ def plan_sampling(spline: Spline, window: float) -> Sampling:
     rough = curving + kink * spacing / 4 + step > _TOLERANCE
     probed = felt & rough & (durations > 0) & (durations < 4 * spacing)
     inside = (spline.starts[probed] + _PROBES[:, None] * durations[probed]).ravel()
+    steps = _velocity_steps(spline, velocities, np.flatnonzero(felt))
+    if (abrupt := probed & ~long & (curving > _TOLERANCE)).any():
+        steps = _with_pulses(steps, spline, (spline.starts + spline.ends)[abrupt] / 2, window)
     return Sampling(
         spacing=spacing,
         per_window=per_window,
         count=int(np.ceil(spline.duration / spacing)) + per_window + 3,
         probes=np.concatenate([inside - window / 2, inside + window / 2]),
-        steps=_velocity_steps(spline, velocities, np.flatnonzero(felt)),
+        steps=steps,
     )
 
 
@@ -85,6 +93,20 @@ def _velocity_steps(spline: Spline, velocities: Array, pieces: Array) -> Velocit
     adjacent = spline.starts[after] - spline.ends[before] < 2 * _BLIP_DURATION
     stepped = adjacent & (_largest(changes) > _TOLERANCE)
     return VelocitySteps(spline.starts[after[stepped]], changes[:, stepped])
+
+
+def _with_pulses(
+    steps: VelocitySteps, spline: Spline, times: Array, window: float
+) -> VelocitySteps:
+    """A burst of speed at one of `times`, too short for the grid to see, counts as a step."""
+    before, during, after = (
+        spline.sample(times + side * window / 4, derivatives=1)[1] for side in (-1, 0, 1)
+    )
+    pulses = during - (before + after) / 2
+    felt = _largest(pulses) > _SMALLEST_PULSE
+    return VelocitySteps(
+        np.append(steps.times, times[felt]), np.hstack([steps.changes, pulses[:, felt]])
+    )
 
 
 def _largest(values: Array) -> Array:

@@ -112,6 +112,14 @@ def test_a_jump_hidden_between_two_samples_is_seen(duration):
     ).allowed
 
 
+@pytest.mark.parametrize("at", [0.1003, 0.1012, 0.1026])
+@pytest.mark.parametrize("duration", [1e-3, 2e-3, 4e-3])
+def test_no_grip_is_trusted_with_a_jump_wherever_it_falls(at, duration):
+    positions = POSE + np.outer([0, 0, 0.005, 0.005], PAN)
+    jump = Trajectory(NAMES, [0, at, at + duration, 0.2], positions, 0 * positions, 0 * positions)
+    assert judge(jump).reasons == ("dead_stop",)
+
+
 @pytest.mark.parametrize(("speed", "reasons"), [(5e-5, ()), (1.0, ("dead_stop",))])
 def test_a_final_velocity_is_harmless_or_a_dead_stop(speed, reasons):
     ramp = Trajectory(NAMES, [0, 1], [POSE, POSE + PAN / 2], [0 * PAN, speed * PAN])

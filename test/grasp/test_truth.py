@@ -1,15 +1,17 @@
 """A few of the MuJoCo replays of benchmarks/truth.py."""
 
+import numpy as np
 import pytest
 
 pytest.importorskip("mujoco")
 pytest.importorskip("pinocchio")
 
 from support.hard_cases import FAMILIES, drawn, zigzag
-from support.moves import slip_cases, tight_cases
+from support.moves import block, checker, move, slip_cases, tight_cases
 from support.mujoco_grasp import Carry
 
 from gripper_guard.grasp.retiming.retime import retime
+from gripper_guard.motion.trajectory import Trajectory
 
 
 def test_the_rig_finds_the_recorded_thresholds():
@@ -27,6 +29,14 @@ def test_the_grip_that_we_ask_for_holds(family):
         carry = Carry(arm, trajectory, held)
         assert carry.holds(verdict.required_grip)
         assert not carry.holds(verdict.required_grip / 10)
+
+
+def test_the_grip_that_we_ask_for_holds_through_many_tiny_jumps():
+    arm, timed, held = checker("ur5e"), move("ur5e", "06"), block(mass_g=20)
+    times = (np.arange(40)[:, None] * 0.0513 + [0, 0.0483]).ravel()
+    positions = timed.positions[0] + np.outer(np.arange(80) // 2 * 1e-4, np.eye(6)[0])
+    stairs = Trajectory(timed.joint_names, times, positions, 0 * positions, 0 * positions)
+    assert Carry(arm, stairs, held).holds(arm.check(stairs, held, 99.0).required_grip)
 
 
 def test_retiming_saves_objects_that_slipped():
