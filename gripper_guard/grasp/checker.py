@@ -14,7 +14,7 @@ from gripper_guard.grasp.hold import Hold
 from gripper_guard.grasp.move import Move
 from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.grasp.peaks import Peaks
-from gripper_guard.grasp.setting import NoSetting, choose_setting, describe_no_closure
+from gripper_guard.grasp.setting import NoSetting, choose_setting, describe_no_closure, reachable
 from gripper_guard.grasp.slowdown import least_slowdown
 from gripper_guard.grasp.trace import Trace
 from gripper_guard.grasp.verdict import Verdict
@@ -67,8 +67,13 @@ class Checker:
             still = Peaks.at_rest(move, hold.contacts)
             if hold.failures(still):
                 slowly = hold.range_that_holds(still)
-                return replace(verdict, holds_at_rest=False, grip_range_slowly=slowly)
-            if not find_slowdown:
+                verdict = replace(verdict, holds_at_rest=False, grip_range_slowly=slowly)
+            forces = verdict.grip_range or verdict.grip_range_slowly
+            # A force that was given outright can be changed at will; a setting cannot.
+            if forces and (grip is None or isinstance(grip, Span)):
+                forces = reachable(self.gripper, held, forces)
+            verdict = replace(verdict, grip_to_ask=forces)
+            if not (find_slowdown and verdict.holds_at_rest):
                 return verdict
 
             def stretched(factor: float) -> Peaks:

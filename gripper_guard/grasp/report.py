@@ -38,10 +38,16 @@ def remedy(verdict: Verdict) -> str:
             f"slow it {verdict.slowdown:g}x (multiply your velocity scaling by {velocity:g} and "
             f"your acceleration scaling by {acceleration:g})"
         )
-    if verdict.grip_range:
-        options.append(f"grip with {_force_range(verdict.grip_range)}")
-    elif verdict.grip_range_slowly:
-        options.append(f"grip with {_force_range(verdict.grip_range_slowly)} and also slow down")
+    forces, slower = verdict.grip_range or verdict.grip_range_slowly, not verdict.grip_range
+    if verdict.grip_to_ask:
+        options.append(
+            f"grip with {_force_range(verdict.grip_to_ask)}{' and also slow down' * slower}"
+        )
+    elif forces:
+        options.append(
+            f"change the gripper: {_force_range(forces)} would hold{' a slower move' * slower}, "
+            "but none of its settings is sure to give that"
+        )
     if not options and verdict.holds_at_rest:
         options.append(f"check the trajectory near {verdict.worst_time:.2f} s: no grip holds it")
     elif not options:

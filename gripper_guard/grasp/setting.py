@@ -19,7 +19,7 @@ from gripper_guard.gripper.squeeze import ServoSqueeze, force_limits
 from gripper_guard.span import Span
 
 _TOOL_DOWN = np.array([[0.0], [0.0], [-1.0]])
-# N/m, stiffest first: six values a decade, from 68 N/mm down to 0.01.
+# N/m: six values a decade, from 68 N/mm down to 0.01.
 _STIFFNESSES = [m * 10.0**p for p in (4, 3, 2, 1) for m in (6.8, 4.7, 3.3, 2.2, 1.5, 1.0)]
 
 
@@ -90,6 +90,12 @@ def firmest_setting(
     return _nearest_setting(gripper, width, stiffness, Span(0.0, ceiling), aim=ceiling)
 
 
+def reachable(gripper: Gripper, held: GraspObject, forces: Span) -> Span | None:
+    """The part of `forces` that an object may ask for, and be sure of a grip within `forces`."""
+    firmest = _nearest_setting(gripper, held.width, held.stiffness, forces, aim=forces.high)
+    return Span(forces.low, forces.clamp(firmest.grip.low)) if firmest else None
+
+
 def describe_no_closure(contacts: Contacts) -> str:
     taper = contacts.steepest_taper
     return (
@@ -109,7 +115,11 @@ def _best_setting(gripper: Gripper, held: GraspObject, window: Window) -> Settin
         (least, window.crush_tool_down, (least + window.crush_tool_down) / 2),
     ]
     if held.grip is not None:
-        choices.insert(0, (max(held.grip, least), window.crush_tool_down, 0.0))
+        choices = [
+            (max(held.grip, least), window.crush_tool_down, 0.0),
+            (least, window.crush_at_rest, held.grip),
+            *choices,
+        ]
     for low, high, aim in choices:
         allowed = Span(low, min(high, window.rating))
         if setting := _nearest_setting(gripper, held.width, held.stiffness, allowed, aim):
@@ -158,24 +168,32 @@ def _no_setting(gripper: Gripper, held: GraspObject, window: Window) -> NoSettin
             "use a stronger gripper, or pads with more friction."
         )
     else:
-        softer = _softer_finger(gripper, held, window)
         ceiling = min(window.crush_tool_down, window.rating)
         cause = f"{needs} and may get {ceiling:.3g} N, but no command is sure to land in between."
-        if softer:
-            cause += f" A softer finger, of {softer / 1000:g} N/mm, would give one."
+        softer, stiffer = _other_fingers(gripper, held, window)
+        if other := softer or stiffer:
+            kind = "softer" if softer else "stiffer"
+            cause += f" A {kind} finger, of {other / 1000:g} N/mm, would give one."
         elif isinstance(gripper.mechanism, ForceControl):
             cause += f" The gripper's gentlest is {gripper.mechanism.force_range.low:g} N."
     message = f"no setting of this gripper holds {held.name}: {cause}"
     return NoSetting("no_setting", message, firmest.grip if firmest else Span(0.0, 0.0), softer)
 
 
-def _softer_finger(gripper: Gripper, held: GraspObject, window: Window) -> float | None:
-    if isinstance(gripper.mechanism, ForceControl):
-        return None
-    for stiffness in _STIFFNESSES:
-        if _best_setting(replace(gripper, finger=spring(Span.of(stiffness))), held, window):
-            return stiffness
-    return None
+def _other_fingers(
+    gripper: Gripper, held: GraspObject, window: Window
+) -> tuple[float | None, float | None]:
+    """The nearest softer spring, and the nearest stiffer one, that have a setting."""
+    if isinstance(gripper.mechanism, ForceControl) or gripper.finger is None:
+        return None, None
+    present = gripper.finger.most_forces[-1] / gripper.finger.closures[-1]
+    working = [
+        stiffness
+        for stiffness in _STIFFNESSES
+        if _best_setting(replace(gripper, finger=spring(Span.of(stiffness))), held, window)
+    ]
+    softer = max((stiffness for stiffness in working if stiffness < present), default=None)
+    return softer, min((stiffness for stiffness in working if stiffness > present), default=None)
 
 
 @lru_cache(maxsize=1)

@@ -17,10 +17,9 @@ def least_slowdown(
 ) -> float | None:
     """The answer has passed a whole check, and a hundredth (or half a percent) less has failed.
 
-    `stretched(k)` judges the move with its times multiplied by k; `still` is the limit of that.
+    `stretched(k)` judges the move with its times multiplied by k; `still` is the limit of that,
+    and must pass.
     """
-    if hold.failures(still):
-        return None
     at_rest = hold.worst_usage(still)
     limit = math.floor(min(longest, LONGEST_STRETCH) * _STEP)
     failed, passed = _STEP, math.inf

@@ -34,6 +34,7 @@ class Verdict:
     slowdown: float | None  # 1 if allowed; None if no stretch of time helps, or none was sought
     grip_range: Span | None  # every force in it passes this move as it is
     grip_range_slowly: Span | None = None  # holds at rest all along the path, where this grip fails
+    grip_to_ask: Span | None = None  # of a veto: the part of either range that a setting can give
     holds_at_rest: bool = True
     setting_problem: str = ""  # the words for no_closure and no_setting
 

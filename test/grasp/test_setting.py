@@ -1,13 +1,16 @@
 """Choosing the grip."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.moves import block, checker
+from support.moves import block, checker, move, robot
 
+from gripper_guard.grasp.checker import Checker
 from gripper_guard.grasp.contacts import Contacts
+from gripper_guard.grasp.report import describe
 from gripper_guard.grasp.setting import NoSetting, Setting, choose_setting, force_window
 from gripper_guard.gripper.fingers.linear import spring
 from gripper_guard.span import Span
@@ -51,6 +54,12 @@ def test_a_rigid_finger_has_no_setting_and_the_softer_one_offered_has():
     assert isinstance(choose_setting(softer, BERRY), Setting)
 
 
+def test_the_finger_offered_is_softer_or_stiffer_as_it_says():
+    assert choose_setting(servo_gripper(2), block(mass_g=101, crush_N=6)).softer_finger < 2000
+    limp = choose_setting(servo_gripper(0.03), block(mass_g=101, crush_N=6))
+    assert "A stiffer finger, of 0.068 N/mm" in limp.message
+
+
 @pytest.mark.parametrize(
     ("gripper", "held", "words"),
     [
@@ -75,7 +84,21 @@ def test_the_spread_of_widths_matters_only_without_sensed_contact():
 
 def test_an_object_may_ask_for_its_own_grip_but_not_a_crushing_one():
     assert 2.0 <= choose_setting(servo_gripper(), replace(BERRY, grip=2.0)).grip.low < 2.2
-    assert choose_setting(servo_gripper(), replace(BERRY, grip=9.0)).grip.high < 3
+    assert 2.7 < choose_setting(servo_gripper(), replace(BERRY, grip=9.0)).grip.high < 3
+
+
+def test_a_grip_is_offered_only_if_asking_for_it_passes():
+    arm = Checker(robot("panda"), servo_gripper(2))
+    offers = refusals = 0
+    for mass in range(5, 130, 3):
+        held, fast = block(mass_g=mass, crush_N=6, grip_N=0.1), move("panda", "06")
+        words = describe(arm.check(fast, held, find_slowdown=False))
+        refusals += "none of its settings" in words
+        if offer := re.search(r"rip with ([\d.]+)-([\d.]+) N\.", words):
+            offers += 1
+            for force in offer.groups():
+                assert arm.check(fast, replace(held, grip=float(force))).allowed
+    assert offers and refusals
 
 
 def test_the_true_force_lies_within_the_setting_wherever_contact_falls():
