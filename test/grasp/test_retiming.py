@@ -8,6 +8,7 @@ from scipy.optimize import linprog
 from support.moves import block, checker, move, tight_cases, tight_grip
 from support.paths import path_error, played
 
+from gripper_guard.errors import InputError
 from gripper_guard.grasp.braking import brake
 from gripper_guard.grasp.retiming.pace import fastest_pace
 from gripper_guard.grasp.retiming.path import JointLimit
@@ -74,6 +75,67 @@ def test_points_with_fewer_fields(arm, trajectory, held, grip, fields):
         ),
     )
     assert_sound(arm, coarse, held, grip, path_tolerance=1.5e-3 if fields == 1 else 2e-5)
+
+
+def barely(trajectory, reserve):
+    """A grip that is `reserve` times what the path needs at rest."""
+    return reserve * UR.check(trajectory, block(), 0.0).grip_range_slowly.low
+
+
+@pytest.mark.parametrize("spacing", [0.001, 0.01, 0.03])
+@pytest.mark.parametrize("decimals", [5, 12])
+def test_dense_positions_take_little_longer_than_the_curve_they_sample(spacing, decimals):
+    times = np.linspace(0, CARRY.duration, round(CARRY.duration / spacing))
+    dense = Trajectory(NAMES, times, UR.spline(CARRY).sample(times)[0].T.round(decimals))
+    grip = barely(CARRY, 1.1)
+    output = assert_sound(UR, dense, block(), grip, path_tolerance=1.5e-3)
+    assert output.duration < 1.1 * retime(UR, CARRY, block(), grip).trajectory.duration
+
+
+@pytest.mark.parametrize("gap", [1e-9, 2e-4])
+@pytest.mark.parametrize("fields", [1, 2, 3])
+def test_a_repeated_point_costs_no_time(gap, fields):
+    rows = np.sort(np.append(np.arange(len(CARRY.times)), 8))
+    kept = (CARRY.positions, CARRY.velocities, CARRY.accelerations)[:fields]
+    times = CARRY.times[rows]
+    times[9] += gap
+    plain, repeated = (
+        retime(UR, trajectory, block(), barely(CARRY, 1.1)).trajectory.duration
+        for trajectory in (
+            Trajectory(NAMES, CARRY.times, *kept),
+            Trajectory(NAMES, times, *(field[rows] for field in kept)),
+        )
+    )
+    assert repeated == pytest.approx(plain, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "trajectory",
+    [
+        Trajectory(NAMES, [0, 1], CARRY.positions[[0, -1]], np.zeros((2, 6))),
+        Trajectory(NAMES, [0, 0.03], CARRY.positions[:2], np.zeros((2, 6)), np.zeros((2, 6))),
+        Trajectory(NAMES, CARRY.times, CARRY.positions, CARRY.velocities),
+        Trajectory(NAMES, CARRY.times[::4], CARRY.positions[::4], 0 * CARRY.positions[::4]),
+        move("ur5e", "short_last_segment"),
+    ],
+    ids=["two points", "brief", "cubic", "stop and go", "long braking"],
+)
+def test_beats_a_uniform_stretch_with_a_grip_barely_above_the_need_at_rest(trajectory):
+    grip = barely(trajectory, 1.01)
+    uniform = trajectory.duration * UR.check(trajectory, block(), grip).slowdown
+    output = assert_sound(UR, trajectory, block(), grip, path_tolerance=1e-4)
+    assert output.duration < 0.9 * uniform
+
+
+def test_a_late_first_point_is_not_rounded_away():
+    late = Trajectory(NAMES, CARRY.times + 1, CARRY.positions)
+    assert_sound(UR, late, block(), barely(CARRY, 1.1), path_tolerance=1.5e-3)
+
+
+@pytest.mark.parametrize("limit", [0.0, -1.0, float("nan")])
+def test_a_senseless_joint_limit_is_refused(limit):
+    with pytest.raises(InputError, match="acceleration"):
+        JointLimit(acceleration=limit)
 
 
 def test_a_start_and_a_stop_at_speed_become_ramps():

@@ -45,6 +45,7 @@ def fastest_pace(stations: Array, per_x: Array, per_u: Array, ceiling: Array) ->
     # A limit that weighs on both edges is a plain ceiling; any other lets one edge grow from the
     # other. Only then is there one answer that is fastest everywhere.
     both = (on_entry > 0) & (on_exit > 0)
+    both |= per_x * widths > np.abs(per_u)  # so is one at a stop, even in a cell at either end
     plain = 1 / np.maximum(np.where(both, per_x, 0.0).max(axis=0), 1 / _NO_LIMIT)
     speeding_up = _Lines.solve_for(on_exit, on_entry)
     slowing_down = _Lines.solve_for(on_entry, on_exit)

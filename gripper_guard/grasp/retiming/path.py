@@ -8,15 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from gripper_guard.arrays import Array
+from gripper_guard.errors import InputError
 from gripper_guard.grasp.retiming.pace import Pace
-from gripper_guard.motion.corners import round_corners
+from gripper_guard.motion.corners import PATH_TOLERANCE, Corners
 from gripper_guard.motion.spline import Spline
 from gripper_guard.motion.trajectory import Trajectory
 
 _SPACING = 0.0125  # s of the input between stations
-_MOST_STATIONS = 20_000
-_PER_BLEND = 4
-_AT_REST = 0.02  # rad/s; MoveIt's own moves start with up to 0.01
+_FEWEST_STATIONS, _MOST_STATIONS = 32, 20_000
+_STARTS_AT_REST = 0.02  # rad/s; MoveIt's own moves start with up to 0.01
+_ENDS_AT_REST = 1e-4
+_REPEAT = 1e-3  # s within which the same point again is no pause
 _END_RAMP = 0.1  # s over which a start or a stop at speed may be spread
 
 
@@ -27,41 +29,52 @@ class JointLimit:
     velocity: float | None = None
     acceleration: float | None = None
 
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if limit is not None and not limit > 0:
+                raise InputError(f"joint limit, {name}", f"must be above 0 or None, not {limit}")
+
 
 class Path:
     """Joint arrays are (joints, stations); `tangent` and `curvature` are dq/ds and d2q/ds2."""
 
     def __init__(self, trajectory: Trajectory, spline: Spline) -> None:
         self.input, self.spline = trajectory, spline
-        curve = round_corners(spline)
-        lengths = np.diff(curve.knots)
-        spacing = max(_SPACING, spline.duration / _MOST_STATIONS)
-        counts = np.ceil(lengths / spacing - 1e-6).astype(int)
-        counts = np.maximum(counts, _PER_BLEND if curve is not spline or len(counts) == 1 else 1)
+        corners = Corners(spline)
+        knots = corners.knots()
+        lengths = np.diff(knots)
+        spacing = np.clip(
+            _SPACING, spline.duration / _MOST_STATIONS, spline.duration / _FEWEST_STATIONS
+        )
+        counts = np.maximum(np.ceil(lengths / spacing - 1e-6).astype(int), 1)
         self._piece = np.repeat(np.arange(len(lengths)), counts)
         self._firsts = np.cumsum(counts) - counts
         within = (np.arange(counts.sum()) - self._firsts[self._piece]) / counts[self._piece]
-        inner = curve.knots[self._piece] + within * lengths[self._piece]
-        self.stations = np.append(inner, curve.duration)
-        pieces = np.append(self._piece, len(lengths) - 1) + 1
-        self.position, self.tangent, self.curvature = curve.sample(self.stations, pieces=pieces)
+        inner = knots[self._piece] + within * lengths[self._piece]
+        self.stations = np.append(inner, spline.duration)
+        pieces = np.searchsorted(spline.knots[:-1], self.stations, side="right")
+        played = spline.sample(self.stations, pieces=pieces)
+        self.position, self.tangent, self.curvature = played + corners.rounding(self.stations)
         # Where the path's own acceleration steps, listing one value would make the quintics ring.
-        kinks = np.abs(curve.steps_at_knots(2)[:, 1:-1]).max(initial=0.0)
+        kinks = np.abs(spline.steps_at_knots(2)[:, 1:-1]).max(initial=0.0)
         self._lists_accelerations = kinks < 1e-3 * (1 + np.abs(self.curvature).max())
-        self._pieces_survive = self._lists_accelerations or not trajectory.given[2].any()
+        self._pieces_survive = not len(corners.times) and (
+            self._lists_accelerations or not trajectory.given[2].any()
+        )
 
-    @property
-    def ends_at_rest(self) -> bool:
-        return bool(np.abs(self.tangent[:, -1]).max() <= _AT_REST)
+    def station_of_first_point(self) -> float:
+        """If the corner there is rounded, this is the last station before it."""
+        on_it = np.abs(self.position.T - self.input.positions[0]).max(axis=1) < 1e-11
+        return float(self.stations[on_it & (self.stations <= self.input.times[0])].max(initial=0.0))
 
     def ceiling(self, limits: Mapping[str, JointLimit]) -> Array:
         """The highest squared pace at each station: never above the input's, nor a speed limit."""
         speeds = np.abs(self.tangent) / self.velocity_limits(limits)[:, None]
         ceiling = 1 / np.maximum(speeds.max(axis=0), 1.0) ** 2
         arm, tangent = self.spline.coefficients[1, :, 0], self.tangent[:, 0]
-        if np.abs(tangent - arm).max() > _AT_REST and tangent.any():
+        if np.abs(tangent - arm).max() > _STARTS_AT_REST and tangent.any():
             ceiling[0] = min(ceiling[0], max(arm @ tangent / (tangent @ tangent), 0.0) ** 2)
-        if not self.ends_at_rest:
+        if np.abs(self.tangent[:, -1]).max() > _ENDS_AT_REST:
             ceiling[-1] = 0.0
         return ceiling
 
@@ -71,12 +84,14 @@ class Path:
         return np.array([limit or np.inf for limit in given])
 
     def acceleration_limits(self, limits: Mapping[str, JointLimit], window: float) -> Array:
-        steps = np.abs(self.spline.steps_at_knots(1))
+        steps, inner = self.spline.steps_at_knots(1), self.spline.knots[1:-1]
+        total = np.cumsum(steps[:, :-1], axis=1)
+        in_window = total[:, np.searchsorted(inner, inner + window - 1e-9)] - total[:, :-1]
         peaks = np.max(
             [
                 lasting_accelerations(self.spline).max(axis=1),
-                steps[:, 1:-1].max(axis=1, initial=0.0) / window,
-                steps[:, [0, -1]].max(axis=1) / _END_RAMP,
+                np.abs(in_window).max(axis=1, initial=0.0) / window,
+                np.abs(steps[:, [0, -1]]).max(axis=1) / _END_RAMP,
             ],
             axis=0,
         )
@@ -102,6 +117,28 @@ class Path:
             accelerations.T[kept] if self._lists_accelerations else None,
             frame_id=self.input.frame_id,
         )
+
+
+def without_repeats(trajectory: Trajectory) -> Trajectory:
+    """A point that comes again at once, as where two plans were joined, is no part of the path."""
+    fields = np.array([trajectory.positions, trajectory.velocities, trajectory.accelerations])
+    gaps, speeds = np.diff(trajectory.times), np.abs(trajectory.velocities[1:]).max(axis=1)
+    same = np.abs(np.diff(fields, axis=1)).max(axis=(0, 2)) < 1e-12
+    same &= (trajectory.given[:, 1:] == trajectory.given[:, :-1]).all(axis=0)
+    repeated = same & (gaps <= _REPEAT) & (gaps * speeds <= PATH_TOLERANCE)
+    # A run of them is a pause in a dense move.
+    neighbours = np.pad(repeated, 1)
+    repeated &= ~(neighbours[:-2] | neighbours[2:])
+    if not repeated.any():
+        return trajectory
+    kept = np.append(True, ~repeated)
+    return Trajectory(
+        trajectory.joint_names,
+        trajectory.times[kept],
+        *fields[:, kept],
+        frame_id=trajectory.frame_id,
+        given=trajectory.given[:, kept],
+    )
 
 
 def lasting_accelerations(spline: Spline) -> Array:

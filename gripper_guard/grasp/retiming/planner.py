@@ -13,6 +13,8 @@ from gripper_guard.motion.chain import FrameMotion
 _MOST_CUTS = 12
 _CLOSE_ENOUGH = 0.004  # of the room between the strain at rest and the limit
 _MOST_PUSH = 20.0  # 1/s; near standstill nothing else bounds it
+_FIRST_PUSH = 3.0  # 1/s, a usual one
+_WILD_OVERSHOOT = 1.3  # of the room
 _NUDGE = 1e-6
 _BLOCK = 1500
 
@@ -47,6 +49,9 @@ class Planner:
         self._joint_share = none + 1
         self._pace = Pace(ceiling, none)
         self._cut()
+        # Without these, a long braking stretch would be found only a little further at each cut.
+        for push in (none - _FIRST_PUSH, none + _FIRST_PUSH):
+            self._add_tangents(every, ceiling, push, self._strain(every, ceiling, push))
 
     def plan(self) -> Pace:
         for _ in range(_MOST_CUTS):
@@ -67,6 +72,10 @@ class Planner:
         self._grasp_share /= np.where(
             overshoot > 1, np.minimum(overshoot**1.5, 2) + _CLOSE_ENOUGH, 1
         )
+        # At a stop or a kink the limits at the stations miss what happens between them, so that
+        # no share helps. A lower pace always does.
+        slower = np.minimum(self._pace.squared / np.minimum(overshoot, 4), self._ceiling)
+        self._ceiling = np.where(overshoot > _WILD_OVERSHOOT, slower, self._ceiling)
         self._joint_share /= np.clip(joint_usage, 1, 2)
 
     def _cut(self) -> bool:
@@ -77,15 +86,17 @@ class Planner:
         over = np.flatnonzero(strain > allowed)
         if not len(over):
             return False
-        x, u, strain = x[over], u[over], strain[over]
-        nudged = self._strain(np.tile(over, 2), np.append(x + _NUDGE, x), np.append(u, u + _NUDGE))
-        per_x, per_u = np.nan_to_num((nudged.reshape(2, -1) - strain) / _NUDGE, posinf=1e12)
-        room = np.fmax(1 - strain + per_x * x + per_u * u, self._room[over])
-        cut = np.zeros((3, len(allowed)))
-        cut[2] = 1.0
-        cut[:, over] = per_x, per_u, room
-        self._cuts.append(cut)
+        self._add_tangents(over, x[over], u[over], strain[over])
         return True
+
+    def _add_tangents(self, at: Array, x: Array, u: Array, strain: Array) -> None:
+        nudged = self._strain(np.tile(at, 2), np.append(x + _NUDGE, x), np.append(u, u + _NUDGE))
+        per_x, per_u = np.nan_to_num((nudged.reshape(2, -1) - strain) / _NUDGE, posinf=1e12)
+        room = np.fmax(1 - strain + per_x * x + per_u * u, self._room[at])
+        cut = np.zeros((3, len(self._room)))
+        cut[2] = 1.0
+        cut[:, at] = per_x, per_u, room
+        self._cuts.append(cut)
 
     def _strain(self, at: Array, x: Array, u: Array) -> Array:
         if len(at) > _BLOCK:

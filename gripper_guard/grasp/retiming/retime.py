@@ -12,7 +12,12 @@ from gripper_guard.arrays import Array
 from gripper_guard.grasp.checker import OFFLINE, Checker, Grip
 from gripper_guard.grasp.hold import Hold
 from gripper_guard.grasp.objects import GraspObject
-from gripper_guard.grasp.retiming.path import JointLimit, Path, lasting_accelerations
+from gripper_guard.grasp.retiming.path import (
+    JointLimit,
+    Path,
+    lasting_accelerations,
+    without_repeats,
+)
 from gripper_guard.grasp.retiming.planner import Planner
 from gripper_guard.grasp.verdict import Verdict
 from gripper_guard.motion.playback import Start
@@ -74,12 +79,13 @@ class _Retiming:
         limits: Mapping[str, JointLimit],
     ) -> None:
         self.checker, self.held, self.grip, self.limits = checker, held, grip, limits
+        trajectory = without_repeats(trajectory)
         self.path = Path(trajectory, checker.spline(trajectory, start))
         self.start = replace(start, stamp_delay=0.0)
         self.accelerations = self.path.acceleration_limits(limits, checker.gripper.window)[:, None]
         self.velocities = self.path.velocity_limits(limits)[:, None]
         # Offline the arm's place is unknown, so the way to the first point stays a lead-in.
-        self.first_station = 0.0 if start.measured else float(trajectory.times[0])
+        self.first_station = 0.0 if start.measured else self.path.station_of_first_point()
         self._may_stretch_input = (
             not start.stamp_delay
             and trajectory.given[1, -1]
