@@ -83,7 +83,7 @@ class Driver(ABC):
     remembers_target = True  # false if a new connection cannot read the last one's target
 
     def __init__(self, setup: Setup) -> None:
-        self.common = setup.common
+        self.settings, self.common = setup.settings, setup.common
 
     @abstractmethod
     def connect(self) -> None:
@@ -112,4 +112,4 @@ class Driver(ABC):
 
     def change(self, settings: Any) -> None:
         """Take `Settings` in which a `live` field has changed."""
-        raise NotImplementedError("a driver with live settings must take their changes")
+        self.settings = settings

@@ -37,6 +37,11 @@ class Closer(ABC):
     def confirms(self) -> bool:
         """Whether anything senses the object."""
 
+    @property
+    def always_senses(self) -> bool:
+        """Whether `touching` tells even when no command of this connection has closed the jaws."""
+        return self.jaws.reading.switch is not None
+
     @abstractmethod
     def find(self, aim: Aim, until: float) -> Steps[Contact | None]:
         """Close lightly, as far as `until`. None if nothing is in the way."""
@@ -74,6 +79,18 @@ class Closer(ABC):
     @abstractmethod
     def let_go(self, hold: Hold) -> bool:
         """Whether the object is gone."""
+
+    def may_touch(self) -> bool:
+        """Whether something may be in the jaws although `touching` does not say so."""
+        jaws, reading = self.jaws, self.jaws.reading
+        if self.confirms and jaws.is_shut:
+            return False
+        if not self.always_senses:
+            return True
+        if reading.target is None or reading.position is None or not jaws.idle:
+            return False
+        loaded = (reading.load or 0.0) >= self.options.touch_load
+        return loaded or reading.position > reading.target + jaws.slack
 
     def search_limit(self, held: GraspObject) -> float:
         """How far to close in search of this object."""

@@ -29,15 +29,17 @@ class ForceCloser(Closer):
         self._touch_force = min(
             self._control.force_range.clamp(aim.gentle_force), self._force(aim, start)
         )
+        # Jaws that stop at a goal short of shut may yet be pressing on an object just that wide.
+        goal = max(until - 2 * jaws.tolerance, jaws.closed)
         while True:
-            jaws.command(until, self._touch_force)
+            jaws.command(goal, self._touch_force)
             yield
-            if jaws.acknowledged and jaws.position < until + jaws.tolerance:
+            arrived = jaws.acknowledged and jaws.position < goal + jaws.tolerance
+            if arrived and (jaws.is_shut or (self._resting() and not self.touching())):
+                jaws.command(until, self._touch_force)
                 return None
             started = jaws.position < start - jaws.tolerance
-            if (jaws.idle and self._resting()) or (
-                started and self._resting() and self._switch_agrees()
-            ):
+            if self._resting() and (jaws.idle or (started and self._switch_agrees())):
                 break
         if not self._switch_agrees() or jaws.position > jaws.open - jaws.slack:
             raise jaws.stuck()
@@ -49,6 +51,7 @@ class ForceCloser(Closer):
     def squeeze(self, hold: Hold) -> Steps[None]:
         jaws, start = self.jaws, self.jaws.now
         jaws.command(hold.target, hold.force)
+        jaws.expect_motion()  # a regrip may repeat the last command
         yield
         while not (jaws.acknowledged and self._resting(since=start)):
             if jaws.idle:

@@ -7,6 +7,10 @@ from gripper_guard.holding.options import HoldOptions
 
 _COOLING = 5.0  # degrees below the limit at which a hot servo counts as cool again
 _WARM = 10.0  # degrees below the limit at which to warn
+_IN_DOUBT = (
+    "something may be in the jaws, with a force that is not known. Put it down and open the "
+    "gripper fully; if it has a switch, check that"
+)
 
 
 class Health:
@@ -40,8 +44,10 @@ class Health:
         return ""
 
     def stray_contact(self) -> str:
-        if self._hand.hold or self._jaws.is_shut or not self._hand.closer.touching():
+        if self._hand.hold:
             return ""
+        if self._jaws.is_shut or not self._hand.closer.touching():
+            return _IN_DOUBT if self._hand.in_doubt else ""
         what = "the switch is pressed" if self._jaws.reading.switch else "the servo is held back"
         return (
             f"{what}, but nothing is known to be held. Open the gripper; if that does not help, "

@@ -79,6 +79,10 @@ class Jaws:
         """Whether nothing has happened for so long that nothing will."""
         return self.now - self._active_at > self._patience
 
+    def expect_motion(self) -> None:
+        """Count `idle` from now."""
+        self._active_at = self._clock()
+
     def update(self) -> None:
         """Take a reading, or raise DeviceError."""
         asked = self._clock()
@@ -97,7 +101,7 @@ class Jaws:
         """Queue a command for `flush`, unless the device has it."""
         command = Command(self.driver.scale.rounded(self._within(position)), force, seek)
         if command != self.sent:
-            self._active_at = self._clock()
+            self.expect_motion()
         elif self.acknowledged and self.reading.torque_limit > 0:
             return
         self.sent = self._unsent = command

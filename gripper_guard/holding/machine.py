@@ -24,6 +24,7 @@ from gripper_guard.holding.status import (
     CancelledError,
     CommandError,
     Hold,
+    Memory,
     Phase,
     Status,
     Steps,
@@ -65,7 +66,7 @@ class GripperMachine:
         objects: Mapping[str, GraspObject],
         options: HoldOptions | None = None,
         clock: Callable[[], float] = time.monotonic,
-        saved: Hold | None = None,
+        saved: Memory = None,
     ) -> None:
         self._gripper, self._objects, self._clock, self._saved = gripper, objects, clock, saved
         self.set_options(options or HoldOptions())
@@ -82,8 +83,12 @@ class GripperMachine:
 
     @property
     def hold(self) -> Hold | None:
+        return self._hand.hold if self._hand else None
+
+    @property
+    def memory(self) -> Memory:
         """What to save for the next run."""
-        return self._hand.hold if self._hand else self._saved
+        return (self._hand.hold or self._hand.doubt) if self._hand else self._saved
 
     @property
     def is_silent(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 
 from gripper_guard.errors import InputError
@@ -10,35 +11,46 @@ from gripper_guard.files.limits import PROFILE_BYTES
 from gripper_guard.files.reading.json_reader import parse_json
 from gripper_guard.files.reading.text import read_text
 from gripper_guard.files.writing.atomic import write_atomically
-from gripper_guard.holding.status import Contact, Hold
+from gripper_guard.holding.status import Contact, Doubt, Hold, Memory
 
 FORMAT = 1
 _REQUIRED = ("object_name", "clear", "touched", "target")
 _OPTIONAL = ("force", "position")
 
 
-def save_hold(path: Path, hold: Hold | None) -> None:
-    """Positions are the driver's. With no hold there is no file."""
+def save_hold(path: Path, hold: Memory) -> None:
+    """Positions are the driver's. A doubt has only `clear`, and with neither there is no file."""
     if hold is None:
         try:
-            if path.is_file():
+            if os.path.isfile(path):
                 path.unlink()
         except OSError as error:
             raise InputError(str(path), f"cannot be removed: {error.strerror}") from error
         return
-    values = (hold.object_name, *hold.contact, hold.target, hold.force, hold.position)
-    entries = {key: it for key, it in zip(_REQUIRED + _OPTIONAL, values) if it is not None}
+    entries: dict[str, object]
+    if isinstance(hold, Doubt):
+        entries = {"clear": hold.clear}
+    else:
+        values = (hold.object_name, *hold.contact, hold.target, hold.force, hold.position)
+        entries = {key: it for key, it in zip(_REQUIRED + _OPTIONAL, values) if it is not None}
     write_atomically(path, json.dumps({"format": FORMAT, **entries}, indent=2) + "\n")
 
 
-def load_hold(path: Path) -> Hold | None:
-    if not path.is_file():
+def load_hold(path: Path) -> Memory:
+    """Raises InputError unless the file, or its absence, can be trusted."""
+    if not os.path.isfile(path):
+        # That means nothing held only if the last run could have written here.
+        save_hold(path, Doubt(0.0))
+        save_hold(path, None)
         return None
     document = parse_json(read_text(path, PROFILE_BYTES), str(path))[0]
     version = document.fields(["format"], ["format"], others_ignored=True)["format"]
     if version.integer() != FORMAT:
         raise version.error(f"this version reads only format {FORMAT}")
-    fields = document.fields(("format", *_REQUIRED, *_OPTIONAL), _REQUIRED)
+    known = ("format", *_REQUIRED, *_OPTIONAL)
+    if (fields := document.fields(known, ["clear"])).keys() == {"format", "clear"}:
+        return Doubt(fields["clear"].number())
+    fields = document.fields(known, _REQUIRED)
     clear, touched, target = (fields[key].number() for key in _REQUIRED[1:])
     if not target - 1e-6 <= touched <= clear:
         raise document.error("target, touched and clear must rise in that order")

@@ -50,6 +50,24 @@ class Search:
         yield from self.back_off(self._jaws.position)
         raise CommandError("the contact does not stay in one place: is the object moving?")
 
+    def glide(self, until: float, reach: Callable[[float], float]) -> Steps[None]:
+        """Close without pausing for the sensor, and end clear of whatever stops the jaws.
+
+        The command stays `reach` ahead of the measured position, which bounds the servo's torque.
+        """
+        jaws, goal = self._jaws, math.inf
+        while not self._sensor.touching():
+            self._require_torque()
+            if (ahead := jaws.position - reach(jaws.position)) <= until:
+                break
+            if ahead < goal - self._step / 2:
+                goal = ahead
+            elif jaws.idle or (jaws.acknowledged and jaws.had_time):
+                break
+            jaws.command(goal, seek=True)
+            yield
+        yield from self.back_off(jaws.position)
+
     def back_off(self, position: float) -> Steps[None]:
         """Open to `position`, and on until the sensor lets go, which play and hysteresis delay."""
         jaws, further = self._jaws, self._step
@@ -67,12 +85,11 @@ class Search:
         jaws = self._jaws
         until = jaws.driver.scale.rounded(until)
         while not (touching := self._sensor.touching()):
-            if jaws.reckoned is None or jaws.reading.torque_limit <= self._least_share:
-                # It would run on past the object, and crush it when the torque came back.
-                raise CommandError("the servo has too little torque to sense contact")
+            self._require_torque()
             if touching is None:
                 yield from self._wait_for_sensor()
                 continue
+            assert jaws.reckoned is not None
             clear = min(clear, max(jaws.reckoned, jaws.position - jaws.slack))
             if jaws.reading.position is not None:
                 self._measured_clear = jaws.reading.position - self._yielding
@@ -86,6 +103,11 @@ class Search:
         assert jaws.reading.target is not None
         touched = min(jaws.reading.target, jaws.sent.position if jaws.sent else clear)
         return Contact(max(clear, touched), touched)
+
+    def _require_torque(self) -> None:
+        if self._jaws.reckoned is None or self._jaws.reading.torque_limit <= self._least_share:
+            # It would run on past the object, and crush it when the torque came back.
+            raise CommandError("the servo has too little torque to sense contact")
 
     def _wait_for_sensor(self) -> Steps[None]:
         if self._jaws.idle:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.gripper.gripper import Gripper
@@ -37,14 +37,18 @@ class ServoCloser(Closer):
     def confirms(self) -> bool:
         return self._sensor is not None
 
+    @property
+    def always_senses(self) -> bool:
+        return self.confirms and (super().always_senses or self.jaws.driver.remembers_target)
+
     def find(self, aim: Aim, until: float) -> Steps[Contact | None]:
         if self._search is None:
             return (yield from self._assume_contact(aim, until))
-        return (
-            yield from self._search.find(
-                until, self._lead(aim), lambda contact: not self.misfit(contact, aim.held)
-            )
-        )
+        lead = self._lead(aim)
+        measured, reach = self.jaws.reading.position, partial(self._reach, aim)
+        if measured is not None and reach((measured + until) / 2) > lead:
+            yield from self._search.glide(until, reach)
+        return (yield from self._search.find(until, lead, lambda it: not self.misfit(it, aim.held)))
 
     def search_limit(self, held: GraspObject) -> float:
         """No further than would crush it if the sensor were dead, unless it may lie further."""
@@ -90,7 +94,8 @@ class ServoCloser(Closer):
 
     def most_sustained(self, hold: Hold, held: GraspObject | None) -> float:
         reading, target = self.jaws.reading, self._target(hold)
-        if reading.target is None:
+        in_passage = hold.position is None and not self.jaws.driver.remembers_target
+        if reading.target is None or in_passage:  # limp, or its last command is unknown
             return 0.0
         grip, lever = self._bounds(hold.contact, target, held)
         force = reading.torque_limit * self._servo.stall_torque / lever
@@ -122,12 +127,20 @@ class ServoCloser(Closer):
         """The search may press as hard as the gentle force, or half of the object's setting."""
         gap = self.jaws.stroke.gap(self.jaws.position)
         settings = [self.setting(aim, share * gap) for share in (0.25, 0.5, 1.0)]
-        steps = 1 + min((each.steps or 0 for each in settings if each), default=0)
+        steps = 1 + min((each.steps or 0) if each else 0 for each in settings)
         firm = any(each and each.grip.high > aim.gentle_force for each in settings)
         lead = (math.ceil(steps / 2) if firm else steps) * self._servo.step
         if aim.held is None:  # a dull sensor presses harder than that anyway
             lead = max(lead, self.gripper.contact_trip.high / self.jaws.stroke.lever(gap) / 3)
         return lead
+
+    def _reach(self, aim: Aim, position: float) -> float:
+        """How far behind its target the servo is when it presses as hard as the search may."""
+        force = min(aim.gentle_force, aim.max_force)
+        if aim.held and (setting := self.setting(aim, 0.0)):
+            force = setting.grip.high / 2
+        stroke = self.jaws.stroke
+        return force * stroke.lever(stroke.gap(position)) / self._servo.stiffness
 
     def _assume_contact(self, aim: Aim, until: float) -> Steps[Contact | None]:
         if aim.held is None:

@@ -12,7 +12,7 @@ from gripper_guard.grasp.objects import GraspObject
 from gripper_guard.gripper.gripper import Gripper
 from gripper_guard.holding.machine import GripperMachine, Job, Outcome
 from gripper_guard.holding.options import HoldOptions
-from gripper_guard.holding.status import Hold, Status
+from gripper_guard.holding.status import Memory, Status
 
 _LONGEST_COMMAND = 300.0  # s
 
@@ -46,7 +46,7 @@ class Simulation:
     def status(self) -> Status:
         return self.machine.status
 
-    def restart(self, saved: Hold | None = None) -> None:
+    def restart(self, saved: Memory = None) -> None:
         """A new machine on the same jaws."""
         objects = {self._held.name: self._held}
         self.machine = GripperMachine(

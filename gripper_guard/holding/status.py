@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
@@ -56,7 +57,17 @@ class Hold:
     contact: Contact
     target: float
     force: float | None = None  # told to a force-controlled gripper
-    position: float | None = None  # measured once the squeeze was over
+    position: float | None = None  # measured once the squeeze was over, until an opening begins
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """No hold is known, yet jaws that are less open than `clear` may have something in them."""
+
+    clear: float = math.inf
+
+
+Memory = Hold | Doubt | None  # what one run leaves to the next
 
 
 class CommandError(GripperGuardError):

@@ -15,7 +15,7 @@ from gripper_guard.drivers.interface import DeviceError
 from gripper_guard.errors import InputError
 from gripper_guard.holding.machine import GripperMachine
 from gripper_guard.holding.saved_hold import save_hold
-from gripper_guard.holding.status import Hold, Phase, Status
+from gripper_guard.holding.status import Phase, Status
 
 PERIOD = 0.004  # s between two readings
 
@@ -32,7 +32,7 @@ class Worker:
     ) -> None:
         self._machine, self._hold_file = machine, hold_file
         self._on_news, self._on_trouble = on_news, on_trouble
-        self._saved: Hold | None = machine.hold
+        self._saved = machine.memory
         self._errands: deque[Callable[[], None]] = deque()
         self._stopping, self._ticked = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="device", daemon=True)
@@ -78,8 +78,8 @@ class Worker:
         self._leave()
 
     def _save(self) -> None:
-        if self._machine.hold != self._saved:
-            self._saved = self._machine.hold
+        if self._machine.memory != self._saved:
+            self._saved = self._machine.memory
             try:
                 save_hold(self._hold_file, self._saved)
             except InputError as error:

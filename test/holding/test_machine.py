@@ -7,6 +7,8 @@ import pytest
 from support.grippers import BUS_SERVO, MECHANISMS, egg, lever
 
 from gripper_guard.errors import InputError
+from gripper_guard.files import shipped
+from gripper_guard.files.profiles import load_gripper
 from gripper_guard.grasp.setting import choose_setting
 from gripper_guard.gripper.travel import Travel
 from gripper_guard.holding.options import HoldOptions
@@ -123,6 +125,42 @@ def test_a_gentle_close_is_regripped_without_letting_go(gripper):
     assert job.outcome.status.grip == pytest.approx(choose_setting(gripper, egg()).grip)
 
 
+def test_a_late_regrip_may_need_the_very_force_that_it_has():
+    simulation = Simulation(MECHANISMS["force"], egg(mass_g=10))
+    gentle = simulation.move(0).status.grip
+    simulation.wait(1)
+    status = simulation.grasp().status
+    assert (status.phase, status.object_name, status.grip) == (Phase.HOLDING, "egg", gentle)
+
+
+@pytest.mark.parametrize("switch", ["none", "normally_open"])
+@pytest.mark.parametrize(("gap", "phase"), [(0.0432, Phase.HOLDING), (0.045, Phase.OPEN)])
+def test_a_force_gripper_that_is_closed_to_the_objects_own_width_holds_it(switch, gap, phase):
+    simulation = Simulation(MECHANISMS["force"], egg(), parameters={"switch": switch})
+    assert simulation.move(gap).succeeded
+    assert simulation.wait(0.1).phase is phase
+    assert (simulation.jaws.force > 0) == (phase is Phase.HOLDING)
+
+
+def test_a_second_close_regrips_for_an_object_that_is_expected_by_then():
+    simulation = Simulation(lever(), egg())
+    simulation.move(0)
+    simulation.machine.set_options(HoldOptions(expected_object="egg"))
+    status = simulation.move(0).status
+    assert status.object_name == "egg" and 3 < status.grip.low <= simulation.jaws.force
+
+
+@pytest.mark.parametrize("stiffness", [1, 200])
+def test_a_stiff_jaw_glides_up_to_the_object_within_the_gentle_force(stiffness):
+    so101 = load_gripper(shipped.path("presets", "so101", "gripper.yaml"))
+    parameters = {"switch": "none", "sim_feedback": "position", "sim_delay": 0.02}
+    held, gentle = egg(stiffness_N_per_mm=stiffness), HoldOptions(gentle_force=5)
+    simulation = Simulation(so101, held, parameters=parameters, options=gentle)
+    status = simulation.move(0).status
+    assert status.phase is Phase.HOLDING and simulation.now < 2.5  # step by step takes 4 s
+    assert simulation.jaws.peak_force <= 5
+
+
 def test_a_name_that_does_not_fit_leaves_the_gentle_grip():
     simulation = Simulation(lever(), egg(), width=0.06)
     grip = simulation.move(0).status.grip
@@ -174,13 +212,13 @@ def test_a_switch_that_is_pressed_with_the_jaws_open_is_a_fault():
     assert simulation.wait(0.05).phase is Phase.OPEN
 
 
-def test_a_switch_that_never_closes_does_not_crush_a_named_object():
+@pytest.mark.parametrize("close", [Simulation.grasp, lambda it: it.move(0)], ids=["grasp", "cmd"])
+def test_a_switch_that_never_closes_does_not_crush_a_named_object(close):
     gripper = lever(**BUS_SERVO)
     dead = replace(gripper, contact_trip=Span.of(1.0))
-    simulation = Simulation(
-        gripper, egg(), truth=dead, width=0.045, parameters={"sim_feedback": "none"}
-    )
-    outcome = simulation.grasp()
+    expected = HoldOptions(expected_object="egg")
+    simulation = Simulation(gripper, egg(), dead, 0.045, {"sim_feedback": "none"}, expected)
+    outcome = close(simulation)
     assert outcome.status.phase is Phase.EMPTY and "no contact down to" in outcome.message
     assert 15 < simulation.jaws.peak_force <= 20 and simulation.jaws.force == 0
 

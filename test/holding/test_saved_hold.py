@@ -2,7 +2,7 @@ import pytest
 
 from gripper_guard.errors import InputError
 from gripper_guard.holding.saved_hold import load_hold, save_hold
-from gripper_guard.holding.status import Contact, Hold
+from gripper_guard.holding.status import Contact, Doubt, Hold
 
 FORMAT_1 = '{"format": 1, "object_name": "egg", "clear": 1.45, "touched": 1.43, "target": 1.07}'
 
@@ -17,6 +17,17 @@ def test_a_hold_comes_back_as_it_was_saved(tmp_path, name):
     assert load_hold(path) == hold
     save_hold(path, None)
     assert load_hold(path) is None
+
+
+def test_a_doubt_comes_back_too(tmp_path):
+    save_hold(tmp_path / "hold.json", Doubt(0.07))
+    assert load_hold(tmp_path / "hold.json") == Doubt(0.07)
+
+
+def test_no_file_proves_nothing_where_none_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match=r"hold\.json"):
+        load_hold(tmp_path / "file" / "hold.json")
 
 
 def test_format_1_stays_readable(tmp_path):

@@ -71,7 +71,6 @@ class ArduinoDriver(Driver):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._settings = setup.settings
         self.scale = pulse_scale(setup)
         self._port = SerialPort(setup)
         self._sequence = random.randrange(0x10000)  # not where an earlier run may have stopped
@@ -81,7 +80,7 @@ class ArduinoDriver(Driver):
 
     def connect(self) -> None:
         self._port.open()
-        booted = time.monotonic() + self._settings.boot_time
+        booted = time.monotonic() + self.settings.boot_time
         while True:
             try:
                 return self._configure()
@@ -117,7 +116,7 @@ class ArduinoDriver(Driver):
             math.ceil(self.speed * self.scale.per_position * _PULSE_PERIOD),
             WIRINGS.index(self.common.switch),
             round(self.common.debounce * 1000),
-            round(self._settings.host_timeout * 1000),
+            round(self.settings.host_timeout * 1000),
             int(self.common.release_on_host_loss),
         )
         self._board_releases = report.releases

@@ -50,7 +50,6 @@ class ControllerDriver(Driver):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.settings: Settings = setup.settings
         self.joint = self.settings.joint
         self.scale = _scale(setup)
         self.speed = self.settings.speed * self.scale.open_position

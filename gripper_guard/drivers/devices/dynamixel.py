@@ -55,7 +55,8 @@ _COMPLAINTS = {
     16: "an electrical fault",
     32: "overload",
 }
-# Stall current in each model's own units, by model number. Other models are limited by PWM.
+# By model number: amperes at stall on the recommended voltage, over those of one unit of Goal
+# Current. Other models are limited by PWM.
 _STALL_CURRENTS = {
     1190: 1.47 / 0.001,  # XL330-M077
     1200: 1.47 / 0.001,  # XL330-M288

@@ -43,7 +43,7 @@ class SimDriver(Driver):
         self.scale = Scale(-opened, 0.0, 1.0, step)  # steps count from the open end
         self.speed = settings.speed / stroke.lever(settings.open_width / 2)
         self.delay = settings.delay
-        self._setup, self.settings = setup, settings
+        self._setup = setup
         self._debouncer = Debouncer(setup.common.debounce, pressed=False)
         self.jaws = SimulatedJaws(
             setup.gripper, opened, setup.clock(), self.speed, self.delay, settings.bounce
@@ -82,7 +82,7 @@ class SimDriver(Driver):
         self.jaws.jammed = settings.fault == "jammed"
         self.jaws.switch_stuck = settings.fault == "switch_stuck"
         self.jaws.torque_limit = _TORQUE_LIMITS.get(settings.fault, 1.0)
-        self.settings = settings
+        super().change(settings)
 
     def catch_up(self) -> float:
         """Run the jaws up to the clock's time, and return it."""

@@ -21,7 +21,7 @@ from gripper_guard.gripper.gripper import Gripper
 from gripper_guard.holding.machine import GripperMachine
 from gripper_guard.holding.options import HoldOptions
 from gripper_guard.holding.saved_hold import load_hold
-from gripper_guard.holding.status import Hold, Phase, Status
+from gripper_guard.holding.status import Doubt, Memory, Phase, Status
 from gripper_guard.holding.worker import Worker
 from gripper_guard.msg import GripperState
 from gripper_guard.parameter import parameter
@@ -105,12 +105,12 @@ class GripperNode(Node):
         name = self.get_fully_qualified_name().replace("/", ".")
         return home / "gripper_guard" / f"{os.environ.get('ROS_DOMAIN_ID', 0)}{name}.{driver}.json"
 
-    def _load(self, hold_file: Path) -> Hold | None:
+    def _load(self, hold_file: Path) -> Memory:
         try:
             return load_hold(hold_file)
         except InputError as error:
-            self.get_logger().warning(f"the saved hold is ignored: {error}")
-            return None
+            self.get_logger().warning(f"cannot tell what the last run held: {error}")
+            return Doubt()
 
     def _log_error(self, text: str) -> None:
         self.get_logger().error(text)
