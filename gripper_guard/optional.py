@@ -16,12 +16,17 @@ class MissingPackageError(GripperGuardError):
 
 def require(module: str, package: str | None = None) -> Any:
     """Import `module`, or say how to install it. `package` is its pip name, where that differs."""
+    name = package or module.partition(".")[0]
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        name = package or module.partition(".")[0]
         raise MissingPackageError(
             f"this needs the package {name} ({error}). Install it with: pip install {name}"
+        ) from error
+    except Exception as error:
+        raise MissingPackageError(
+            f"the package {name} is installed but does not load ({error!r}). "
+            "Install a version of it that suits this Python and NumPy."
         ) from error
 
 
