@@ -82,6 +82,9 @@ def from_gripper(
             else f"an unknown state ({report.state})"
         )
         return Refusal("gripper_fault", f"the gripper reports {state}. {report.detail}".strip())
+    held = identify(report.object_name, attached, profiles)
+    if not isinstance(held, GraspObject):
+        return held or UNNAMED
     least, most = report.grip_force, report.grip_force_max
     if not (0 < least < math.inf and 0 <= most < math.inf):
         force = f"{least:g} to {most:g}" if most else f"{least:g}"
@@ -90,10 +93,7 @@ def from_gripper(
             f"the gripper says that it holds with a grip force of {force} N. Check its servo, and "
             f"grasp again. {report.detail}".strip(),
         )
-    held = identify(report.object_name, attached, profiles)
-    if isinstance(held, GraspObject):
-        return Held(held, Span(least, max(least, most)))
-    return held or UNNAMED
+    return Held(held, Span(least, max(least, most)))
 
 
 def declared(
@@ -140,6 +140,10 @@ def identify(
             BRIEFLY,
         )
     return named or shown
+
+
+def is_refusal(payload: Payload, *reasons: str) -> bool:
+    return isinstance(payload, Refusal) and payload.reason in reasons
 
 
 def same_payload(before: Payload, after: Payload) -> bool:

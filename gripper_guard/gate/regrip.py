@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gripper_guard.files.recordings.bag_types import GripperStates
-from gripper_guard.gate.payload import Held, Payload
+from gripper_guard.gate.payload import Held, Payload, is_refusal
 from gripper_guard.gate.refusal import Refusal
 
 
@@ -21,9 +20,9 @@ class Regrip:
         """Stop holding goals back. They are judged with whatever grip the gripper reports."""
         self.deadline = 0.0
 
-    def applied_to(self, payload: Payload, jaws: int, now: float) -> Payload:
+    def applied_to(self, payload: Payload, now: float) -> Payload:
         """What counts as held while the gripper has not yet reported the name."""
-        if not (isinstance(payload, Held) or jaws == GripperStates.CLOSING):
+        if not (isinstance(payload, Held) or is_refusal(payload, "no_grip", "gripper_closing")):
             return payload
         if self.refusal:
             return Refusal(

@@ -15,11 +15,14 @@ from gripper_guard.gate.payload import (
     Payload,
     declared,
     from_gripper,
+    identify,
+    is_refusal,
     same_payload,
 )
 from gripper_guard.gate.refusal import Refusal
 from gripper_guard.gate.regrip import Regrip
 from gripper_guard.gate.settings import Settings
+from gripper_guard.grasp.objects import GraspObject
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,12 @@ class Knowledge:
         """A request to send, if MoveIt has named an object that the gripper holds without one."""
         if self.regrip or self.gripper is None or self.gripper.object_name:
             return None
-        if self.settings.follow_gripper and isinstance(payload := self.payload(now), Held):
-            self.regrip = Regrip(payload.object.name, now + self.settings.regrip_timeout)
+        payload = self.payload(now)
+        # The gentle grip on an unnamed object often guarantees no force at all.
+        holds = isinstance(payload, Held) or is_refusal(payload, "no_grip")
+        held = identify("", self.attached, self.models.profiles)
+        if holds and self.settings.follow_gripper and isinstance(held, GraspObject):
+            self.regrip = Regrip(held.name, now + self.settings.regrip_timeout)
         return self.regrip
 
     def payload(self, now: float) -> Payload:
@@ -95,9 +102,7 @@ class Knowledge:
         if not settings.follow_gripper:
             return declared(settings.held_object, settings.grip_force, self.attached, profiles)
         payload = from_gripper(self.gripper, now, settings.gripper_timeout, self.attached, profiles)
-        if self.regrip and self.gripper:
-            return self.regrip.applied_to(payload, self.gripper.state, now)
-        return payload
+        return self.regrip.applied_to(payload, now) if self.regrip else payload
 
     def situation(self, now: float) -> Situation:
         arm = self.joints.arm(now, self.settings.joint_timeout, expect_motion=self.move_is_running)

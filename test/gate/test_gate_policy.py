@@ -187,3 +187,12 @@ def test_braking_starts_from_the_controllers_setpoint_and_only_if_the_arm_is_the
     assert stop.velocities[-1] == pytest.approx(0, abs=1e-9)
     assert braking_move(running, start, 1.0, None, replace(braking, arm=moving(0.0).arm)) is None
     assert braking_move(running, start, 1.0, None, moving(1.1, midway)) is None  # off by default
+
+
+def test_a_gentle_grip_that_guarantees_no_force_is_regripped_but_never_allowed():
+    knowledge = knowing(name="", force=0.0, gripper_timeout=60.0)
+    assert knowledge.payload(0.0).patience > 0  # MoveIt is about to attach it
+    knowledge.attach(Attachments({"egg_1": "tool0"}))
+    assert knowledge.begin_regrip(0.0).object_name == "egg"
+    assert knowledge.payload(2.9).reason == "gripper_closing"
+    assert knowledge.payload(3.1).reason == "no_grip"
