@@ -7,9 +7,11 @@ from setuptools import find_packages, setup
 
 ROOT = Path(__file__).parent
 MANIFEST = ElementTree.parse(ROOT / "package.xml")
+# trimesh 5 accepts NumPy 1.21, which Humble has, and then cannot be imported.
+TRIMESH = ["trimesh<5; python_version < '3.11'", "trimesh; python_version >= '3.11'"]
 EXTRAS = {
     "bags": ["rosbags", "tqdm"],
-    "design": ["manifold3d", "matplotlib", "pymoo>=0.6", "tqdm", "trimesh"],
+    "design": ["manifold3d", "matplotlib", "pymoo>=0.6", "tqdm", *TRIMESH],
     "dynamixel": ["dynamixel-sdk"],
     "pi": ["gpiozero", "smbus2"],
     "plot": ["matplotlib"],
