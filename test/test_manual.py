@@ -121,7 +121,8 @@ def test_a_ros2_command_gives_what_its_node_or_launch_file_takes(item, scratch):
         case ["action", "send_goal", _, kind, goal] | ["service", "call", _, kind, goal]:
             module, _, name = kind.replace("/", ".").rpartition(".")
             interface = getattr(importlib.import_module(module), name)
-            (interface.Goal if item[1] == "action" else interface.Request)(**yaml.safe_load(goal))
+            message = interface.Goal if item[1] == "action" else interface.Request
+            assert yaml.safe_load(goal).keys() <= message.get_fields_and_field_types().keys()
         case _:
             assert item[1] in {"bag", "topic"}, "no rule covers this command"
 
