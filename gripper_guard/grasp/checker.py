@@ -128,7 +128,7 @@ def _verdict(move: Move, hold: Hold, peaks: Peaks, problem: NoSetting | None) ->
         grip=hold.grip,
         required_grip=peaks.grip.value if some_grip_holds else None,
         worst_time=during(peaks.jolt.time if "dead_stop" in reasons else peaks.grip.time),
-        peak_contact=float(contacts.contact_force(hold.grip.high, peaks.press.value)),
+        peak_contact=max(float(contacts.contact_force(hold.grip.high, peaks.press.value)), 0.0),
         peak_contact_time=during(peaks.press.time),
         crush_limit=contacts.object.crush.low,
         force_limit=hold.limits.continuous,

@@ -17,6 +17,7 @@ from gripper_guard.gripper.gripper import Gripper
 from gripper_guard.motion.chain import Chain, FrameMotion
 from gripper_guard.motion.sampling import plan_sampling
 from gripper_guard.motion.spline import Spline
+from gripper_guard.span import Span
 
 # A grip sized for the window stops a velocity step within the window, so the object slides by
 # step * window / 2. These are the slide and the turn that still count as held.
@@ -129,16 +130,17 @@ class Move:
         steepest = (np.cumsum(sizes[1:] ** 2 / 2) / allowed).max()
         if steepest * self.window <= sizes[0]:
             return
-        extra = steepest / sizes[0] - 1 / self.window
+        rates = Span(1 / self.window, steepest / sizes[0])
         for first in range(0, len(times), _BLOCK // 3):
             part = np.s_[..., first : first + _BLOCK // 3]
             block = self.block_at(times[part])
-            load = Load(
-                block.load.acceleration + extra * velocity[part],
-                block.load.angular_velocity,
-                block.load.angular_acceleration + extra * spin[part],
+            load, still = block.load, Load.at_rest(block.motion, self.gravity).acceleration
+            steeper = Load(
+                still + _as_ramp(load.acceleration - still, velocity[part], rates),
+                load.angular_velocity,
+                _as_ramp(load.angular_acceleration, spin[part], rates),
             )
-            yield replace(block, load=load)
+            yield replace(block, load=steeper)
 
     def _grid_block(self, first: int, stop: int) -> Block:
         per_window = self.sampling.per_window
@@ -184,3 +186,12 @@ class Move:
         severity[np.isnan(severity)] = np.inf
         worst = int(severity.argmax())
         return Jolt(*(float(values[worst]) for values in (severity, times, speed, spin)))
+
+
+def _as_ramp(mean: Array, step: Array, rates: Span) -> Array:
+    """The window's `mean`, topped up along `step` to the step times the highest rate (1/s).
+
+    The mean holds the step at the lowest rate already, and at more if its neighbours are close.
+    """
+    held = (mean * step).sum(axis=0) / (norm(step) ** 2 + 1e-300)
+    return mean + (rates.high - held.clip(*rates)) * step

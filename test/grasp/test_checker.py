@@ -148,6 +148,12 @@ def test_a_small_step_counts_as_step_over_window():
     assert verdict.peak_tool_acceleration == pytest.approx(0.1 * radius / 0.02, rel=1e-3)
 
 
+def test_fine_steps_of_velocity_are_not_counted_twice():
+    smooth = smooth_move(NAMES, POSE, POSE + PAN, 0.6, 601)
+    stepped = Trajectory(NAMES, smooth.times, smooth.positions)
+    assert judge(stepped).required_grip == pytest.approx(judge(smooth).required_grip, rel=0.05)
+
+
 def test_a_spin_that_stops_dead_is_vetoed_though_the_tool_stays_in_place():
     assert judge(Trajectory(NAMES, [0, 1], [POSE, POSE + 6 * ROLL])).reasons == ("dead_stop",)
     spin = Trajectory(NAMES, [0, 1], [POSE, POSE + 3 * ROLL])
@@ -194,6 +200,7 @@ def test_no_closure_has_no_remedy_in_force_or_time(grip):
     verdict = judge(SWING, grip, taper_deg=30)
     assert verdict.reasons == ("no_closure",)
     assert (verdict.required_grip, verdict.slowdown, verdict.grip_range) == (None, None, None)
+    assert verdict.peak_contact >= 0
 
 
 @pytest.mark.parametrize("grip", [math.nan, math.inf, -1.0])
