@@ -10,8 +10,9 @@ import numpy as np
 
 from gripper_guard.arrays import Array
 from gripper_guard.grasp.checker import OFFLINE, Checker, Grip
-from gripper_guard.grasp.hold import Hold
+from gripper_guard.grasp.move import Move
 from gripper_guard.grasp.objects import GraspObject
+from gripper_guard.grasp.peaks import Peaks
 from gripper_guard.grasp.retiming.path import (
     JointLimit,
     Path,
@@ -79,6 +80,8 @@ class _Retiming:
         limits: Mapping[str, JointLimit],
     ) -> None:
         self.checker, self.held, self.grip, self.limits = checker, held, grip, limits
+        self.hold = checker.hold(held, grip)[0]
+        self.joint_map = checker.chain.joint_map(trajectory.joint_names, start)
         trajectory = without_repeats(trajectory)
         self.path = Path(trajectory, checker.spline(trajectory, start))
         self.start = replace(start, stamp_delay=0.0)
@@ -101,21 +104,20 @@ class _Retiming:
         trajectory = self.path.input
         if best:
             stretched = trajectory.stretched(best[0].duration / trajectory.duration)
-            if not self._check(stretched, find_slowdown=False).allowed:
+            if self.hold.failures(Peaks.over(self._play(stretched)[1], self.hold.contacts)):
                 return best
         found = filter(None, [best, self._stretched_to_pass(trajectory)])
         return min(found, key=lambda pair: pair[0].duration, default=None)
 
     def _planned(self) -> Trajectory | None:
-        path, hold = self.path, self.checker.hold(self.held, self.grip)[0]
-        matrix, offsets = self.checker.chain.joint_map(path.input.joint_names, self.start)
+        path, (matrix, offsets) = self.path, self.joint_map
         motion = self.checker.chain.motion(
             matrix @ path.position + offsets[:, None],
             matrix @ path.tangent,
             matrix @ path.curvature,
         )
         per_x, per_u = path.curvature / self.accelerations, path.tangent / self.accelerations
-        planner = Planner(hold, motion, path.stations, path.ceiling(self.limits), per_x, per_u)
+        planner = Planner(self.hold, motion, path.stations, path.ceiling(self.limits), per_x, per_u)
         planned = None
         for _ in range(_ROUNDS):
             pace = planner.plan()
@@ -123,22 +125,21 @@ class _Retiming:
             if not times[-1] <= MAX_DURATION or len(times) > MAX_POINTS:
                 break
             planned = path.trajectory(pace, times, self.first_station)
-            strain, joint_usage = self._as_played(planned, hold, times)
+            strain, joint_usage = self._as_played(planned, times)
             if strain.max() <= 1 and joint_usage.max() <= _JOINT_SLACK:
                 break
             planner.tighten(strain, joint_usage)
         return planned
 
-    def _as_played(self, planned: Trajectory, hold: Hold, times: Array) -> tuple[Array, Array]:
+    def _as_played(self, planned: Trajectory, times: Array) -> tuple[Array, Array]:
         """The worst strain and joint acceleration near each station, as the controller plays it."""
         strain, joint_usage = np.zeros((2, len(times)))
-        move = self.checker.move(planned, self.start)
+        spline, move = self._play(planned)
         for block in move.blocks():
-            felt = hold.strain(block.load)
+            felt = self.hold.strain(block.load)
             over = felt > 1
             for offset in (-move.window / 2, 0.0, move.window / 2):
                 _raise_around(strain, times, block.times[over] + offset, felt[over])
-        spline = self.checker.spline(planned, self.start)
         usage = (lasting_accelerations(spline) / self.accelerations).max(axis=0)
         _raise_around(joint_usage, times, (spline.starts + spline.ends) / 2, usage)
         return strain, joint_usage
@@ -150,7 +151,7 @@ class _Retiming:
             if not trajectory.duration * factor <= MAX_DURATION:
                 break
             stretched = _in_nanoseconds(trajectory.stretched(factor))
-            verdict = self._check(stretched, find_slowdown=True)
+            verdict = self.checker.check(stretched, self.held, self.grip, self.start)
             if verdict.allowed:
                 return stretched, verdict
             factor *= verdict.slowdown or math.inf
@@ -163,10 +164,9 @@ class _Retiming:
         overshoot = max(math.sqrt(acceleration), velocity)
         return float(overshoot) if overshoot > 1 + 1e-5 else 1.0
 
-    def _check(self, trajectory: Trajectory, find_slowdown: bool) -> Verdict:
-        return self.checker.check(
-            trajectory, self.held, self.grip, self.start, find_slowdown=find_slowdown
-        )
+    def _play(self, trajectory: Trajectory) -> tuple[Spline, Move]:
+        checker, spline = self.checker, self.checker.spline(trajectory, self.start)
+        return spline, Move(checker.chain, spline.mapped(*self.joint_map), checker.gripper)
 
 
 def _raise_around(at_stations: Array, station_times: Array, times: Array, values: Array) -> None:
