@@ -1,6 +1,8 @@
 """The published fingers, the printed part, the profile's table and the search."""
 
 import io
+import os
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +16,7 @@ from gripper_guard.design.finger.published import BOUNDS_MM, PLAIN, PRESS, WITH_
 from gripper_guard.design.finger.report import summary
 from gripper_guard.design.finger.shape import MM
 from gripper_guard.design.finger.solid import finger_stl
-from gripper_guard.design.finger.solver import solve
+from gripper_guard.design.finger.solver import SolveError, solve
 from gripper_guard.design.finger.sweeps import sweep
 from gripper_guard.gripper.fingers import table
 
@@ -116,3 +118,11 @@ def test_the_search_improves_on_its_samples_and_keeps_to_the_bounds():
     assert search.pareto.max() >= 6
     chosen = solve(search.shapes[search.compromise], press)
     assert chosen.force[-1] == pytest.approx(search.figures[search.compromise, 0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker sees the patch")
+def test_a_worker_that_dies_is_an_error_and_no_endless_wait(monkeypatch):
+    pytest.importorskip("pymoo")
+    monkeypatch.setattr(f"{optimise.__module__}.solve", lambda *_: os._exit(1))
+    with pytest.raises(SolveError, match="was killed"):
+        optimise(PLAIN, PRESS, held=[], samples=4, generations=0, jobs=1)

@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 import multiprocessing
 import signal
-from collections.abc import Collection
+import sys
+from collections.abc import Collection, Iterator
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -55,14 +58,11 @@ def optimise(
 
     solved: list[tuple[Shape, np.ndarray]] = []
     failures = 0
-    # Workers leave Ctrl-C to this process, which ends them.
-    workers = multiprocessing.get_context("spawn").Pool(
-        jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
-    with workers, progress("designs", samples * (1 + generations), "solve") as advance:
+    total = samples * (1 + generations)
+    with _workers(jobs) as workers, progress("designs", total, "solve") as advance:
         while algorithm.has_next() and (brood := algorithm.ask()) is not None:
             costs = np.full((len(brood), 3), math.inf)
-            results = workers.imap(partial(_evaluate, start, press, names), brood.get("X"))
+            results = workers.map(partial(_evaluate, start, press, names), brood.get("X"))
             for row, result in enumerate(results):
                 advance(1)
                 if result:
@@ -79,6 +79,19 @@ def optimise(
     sorting = require("pymoo.util.nds.non_dominated_sorting").NonDominatedSorting()
     pareto = sorting.do(_costs(figures), only_non_dominated_front=True)
     return Search([shape for shape, _ in solved], figures, np.sort(pareto), failures)
+
+
+@contextmanager
+def _workers(jobs: int) -> Iterator[Executor]:
+    """They leave Ctrl-C to this process. Forked ones do not run the calling script again."""
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    workers = ProcessPoolExecutor(jobs, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield workers
+    except BrokenExecutor:
+        raise SolveError("a solver's process was killed; if memory ran out, lower --jobs") from None
+    finally:
+        workers.shutdown(cancel_futures=True)
 
 
 def _evaluate(
