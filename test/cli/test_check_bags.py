@@ -13,7 +13,7 @@ from gripper_guard.files.moves.trajectories import load_trajectory, read_moves
 from gripper_guard.files.recordings import bag_types
 from gripper_guard.motion.trajectory import Trajectory
 
-bags = pytest.importorskip("support.bags", exc_type=ImportError)
+bags = pytest.importorskip("support.bags")
 rosbag2 = pytest.importorskip("rosbags.rosbag2")
 
 gentle, fast = load_trajectory(GENTLE), load_trajectory(FAST)

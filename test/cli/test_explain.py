@@ -9,7 +9,7 @@ import yaml
 from support.commands import on_example
 from support.moves import BLOCK, FORCE_GRIPPER
 
-bags = pytest.importorskip("support.bags", exc_type=ImportError)
+bags = pytest.importorskip("support.bags")
 
 G, PATCH = 9.80665, 1.1
 MASS, FRICTION = BLOCK["mass_g"] / 1000, BLOCK["friction"]

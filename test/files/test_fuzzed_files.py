@@ -134,7 +134,7 @@ def test_joint_limits(tmp_path):
 
 @pytest.mark.parametrize(("storage", "suffix"), [("MCAP", "mcap"), ("SQLITE3", "db3")])
 def test_bags(tmp_path, storage, suffix):
-    bags = pytest.importorskip("support.bags", exc_type=ImportError)
+    bags = pytest.importorskip("support.bags")
     records = [(0, "/t", bags.joint_trajectory(load_trajectory(FAST)))]
     file = next(bags.write_bag(tmp_path / "bag", records, storage).glob(f"*.{suffix}"))
     sample = file.read_bytes()
