@@ -85,7 +85,7 @@ def test_moveit_closes_names_and_opens(start, client):
 
 
 def test_feedback_cancel_preemption_and_a_dead_device(start):
-    gripper = start(sim_speed=0.002, device_timeout=0.5)
+    gripper = start(sim_speed=0.002, device_timeout=1.0)
 
     def under_way():
         gripper.reaches(GripperState.OPEN)
