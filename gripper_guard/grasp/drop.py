@@ -79,14 +79,19 @@ def explain_drop(
     cause = max(usage, key=lambda reason: usage[reason].max())
     friction, slipping = estimate.hold.contacts.friction, None
     if usage[cause].max() >= 1:
-        worst = int(usage[cause].argmax())
+        worst = _latest_peak(usage[cause])
     else:
-        worst = int(usage["slip"].argmax())
+        worst = _latest_peak(usage["slip"])
         cause = "thin_margin" if usage["slip"][worst] * safety_factor > 1 else "unexplained"
         slipping = _highest_friction(slips_at, friction)
     longest_gap = np.diff([*estimate.times, period.high]).max()
     has_gaps = bool(longest_gap > _LONGEST_BLIND_TIME)
     return Explanation(cause, estimate, forces, worst, friction, slipping, has_gaps)
+
+
+def _latest_peak(values: Array) -> int:
+    """Of equal moments, the one nearest to the drop."""
+    return len(values) - 1 - int(values[::-1].round(6).argmax())
 
 
 def _highest_friction(slips_at: Callable[[float], bool], holds: float) -> float | None:
