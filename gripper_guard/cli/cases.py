@@ -47,7 +47,8 @@ def load_cases(args: argparse.Namespace) -> Iterator[Case | InputError]:
             yield move
         else:
             start = replace(move.start, positions={**joints, **move.start.positions})
-            yield Case(move.place, checker, move.trajectory, held, args.grip_N, start)
+            trajectory = move.trajectory_for(checker.robot.joints)
+            yield Case(move.place, checker, trajectory, held, args.grip_N, start)
 
 
 def load_case(args: argparse.Namespace) -> Case:

@@ -66,6 +66,14 @@ def test_a_table_of_positions_is_judged_as_points_without_velocities(tmp_path):
     assert table["required_grip_N"] == pytest.approx(points["required_grip_N"], rel=0.02)
 
 
+def test_a_table_s_joints_match_in_any_letter_case(tmp_path):
+    header = ",".join(["time", *load_trajectory(FAST).joint_names])
+    for name, first in (("exact.csv", header), ("upper.csv", header.upper())):
+        (tmp_path / name).write_text(f"{first}\n0,0,1,0,0,0,0\n1,0.01,1,0,0,0,0\n")
+    assert check(tmp_path / "upper.csv") == check(tmp_path / "exact.csv")
+    assert not check(tmp_path / "upper.csv").err
+
+
 def test_an_omitted_joint_must_be_given(tmp_path):
     full = load_trajectory(FAST)
     fields = (field[:, :-2] for field in (full.positions, full.velocities, full.accelerations))

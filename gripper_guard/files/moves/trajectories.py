@@ -137,7 +137,7 @@ def _table_move(path: FilePath) -> StoredMove:
         times -= times[0]
     positions = np.array([table.numbers(joint) for joint in joints]).T
     try:
-        return StoredMove(table.source, Trajectory(joints, times, positions))
+        return StoredMove(table.source, Trajectory(joints, times, positions), is_table=True)
     except InputError as error:
         index = point_index(error)
         line = None if index is None else table.rows[index][0]

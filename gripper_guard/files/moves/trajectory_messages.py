@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,18 @@ class StoredMove:
     place: str
     trajectory: Trajectory
     start: Start = field(default_factory=Start)
+    is_table: bool = False
+
+    def trajectory_for(self, joints: Collection[str]) -> Trajectory:
+        """A table's columns match in any letter case. A message must be exact, as for a robot."""
+        if not self.is_table:
+            return self.trajectory
+        spelling = {joint.casefold(): joint for joint in joints}
+        names = [
+            name if name in joints else spelling.get(name.casefold(), name)
+            for name in self.trajectory.joint_names
+        ]
+        return Trajectory(names, self.trajectory.times, self.trajectory.positions)
 
 
 def moves_in(message: Node) -> Iterator[StoredMove]:
