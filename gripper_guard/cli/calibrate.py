@@ -187,7 +187,8 @@ def _parameters(args: argparse.Namespace) -> dict[str, Any]:
     declared = parameters_of(CommonSettings)
     if module := DRIVERS.get(args.driver):
         declared |= {f"{args.driver}_{k}": v for k, v in parameters_of(module.Settings).items()}
-    parameters = {}
+    # The guide asks for empty jaws, and nobody can reach into the simulator.
+    parameters = {"sim_object_width": 0.0} if (args.driver, args.kind) == ("sim", "jaws") else {}
     for name, equals, text in (given.partition("=") for given in args.set):
         if not equals:
             raise InputError("--set", f"write NAME=VALUE, not {name!r}")
