@@ -94,6 +94,11 @@ def _latest_peak(values: Array) -> int:
     return len(values) - 1 - int(values[::-1].round(6).argmax())
 
 
+def _last_peak(usage: Array) -> int:
+    """Of equal moments, as on an arm that stands still, the one nearest to the drop."""
+    return int(np.flatnonzero(np.isclose(usage, usage.max(), rtol=1e-6))[-1])
+
+
 def _highest_friction(slips_at: Callable[[float], bool], holds: float) -> float | None:
     slips = _LEAST_FRICTION
     if not slips_at(slips):

@@ -198,3 +198,4 @@ def test_a_recording_of_the_running_nodes():
     )
     assert swung["tool_acceleration_m_s2"] == pytest.approx(12.1 / 0.55**2, rel=0.1)
     assert knocked["tool_acceleration_m_s2"] == pytest.approx(0, abs=0.01)
+    assert knocked["time_s"] - knocked["worst_time_s"] < 0.05
