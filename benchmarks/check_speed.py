@@ -16,7 +16,7 @@ SAMPLES = 10_000
 
 
 def beside_pinocchio():
-    trajectory = PATH.stretched(SAMPLES * 0.005 / PATH.duration)
+    trajectory = PATH.stretched(SAMPLES * 0.01 / PATH.duration)
     assert PANDA.move(trajectory).sampling.count >= SAMPLES
     state = PANDA.spline(trajectory).sample(np.linspace(0, trajectory.duration, SAMPLES))
     urdf = (DATA / "panda" / "arm.urdf").read_text()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -100,18 +101,24 @@ class Checker:
 
     def hold(self, held: GraspObject, grip: Grip = None) -> tuple[Hold, NoSetting | None]:
         """The grip to judge, and what is wrong with the grasp whatever the move."""
-        contacts = Contacts(self.gripper, held)
-        if grip is None:
-            setting = choose_setting(self.gripper, held)
-            if isinstance(setting, NoSetting):
-                return Hold(contacts, setting.best_grip), setting
-            return Hold(contacts, setting.grip), None
-        force = Span.of(grip)
-        if not 0 <= force.low <= force.high < math.inf:
-            raise InputError("grip", f"must be a finite force from 0 N up, not {grip}")
-        if contacts.has_closure:
-            return Hold(contacts, force), None
-        return Hold(contacts, force), NoSetting("no_closure", describe_no_closure(contacts), force)
+        return _hold(self.gripper, held, None if grip is None else Span.of(grip))
+
+
+@lru_cache(maxsize=64)
+def _hold(gripper: Gripper, held: GraspObject, force: Span | None) -> tuple[Hold, NoSetting | None]:
+    contacts = Contacts(gripper, held)
+    if force is None:
+        setting = choose_setting(gripper, held)
+        if isinstance(setting, NoSetting):
+            return Hold(contacts, setting.best_grip), setting
+        return Hold(contacts, setting.grip), None
+    if not 0 <= force.low <= force.high < math.inf:
+        raise InputError(
+            "grip", f"must be a finite force from 0 N up, not {force.low} to {force.high} N"
+        )
+    if contacts.has_closure:
+        return Hold(contacts, force), None
+    return Hold(contacts, force), NoSetting("no_closure", describe_no_closure(contacts), force)
 
 
 def _verdict(move: Move, hold: Hold, peaks: Peaks, problem: NoSetting | None) -> Verdict:
@@ -135,7 +142,7 @@ def _verdict(move: Move, hold: Hold, peaks: Peaks, problem: NoSetting | None) ->
         peak_tool_acceleration=peaks.acceleration.value,
         duration=duration,
         jolt=peaks.jolt._replace(time=during(peaks.jolt.time)),
-        survives_stop=not reasons and _survives_stop(move, hold, peaks),
+        stop_test=partial(_survives_stop, move, hold, peaks),
         slowdown=None if reasons else 1.0,
         grip_range=None if problem else hold.range_that_holds(peaks),
         setting_problem=problem.message if problem else "",

@@ -15,7 +15,7 @@ from gripper_guard.arrays import Array, norm, skew
 from gripper_guard.grasp.load import Load
 from gripper_guard.gripper.gripper import Gripper
 from gripper_guard.motion.chain import Chain, FrameMotion
-from gripper_guard.motion.sampling import plan_sampling
+from gripper_guard.motion.sampling import SMOOTH, plan_sampling
 from gripper_guard.motion.spline import Spline
 from gripper_guard.span import Span
 
@@ -171,6 +171,8 @@ class Move:
         half window's change, less the largest whole window's nearby, is the step.
         """
         per_window = self.sampling.per_window
+        if per_window == SMOOTH:
+            return NO_JOLT
         early, late = 3 * per_window // 4, 5 * per_window // 4
         within_half = twist[..., late:-early] - twist[..., early:-late]
         spin, speed = 2 * norm(within_half.swapaxes(0, 1))

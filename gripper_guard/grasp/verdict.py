@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from gripper_guard.grasp.move import Jolt
@@ -30,7 +32,7 @@ class Verdict:
     peak_tool_acceleration: float  # m/s^2, without gravity, averaged over the window
     duration: float
     jolt: Jolt
-    survives_stop: bool  # whether it would hold through a dead stop at the fastest moment
+    stop_test: Callable[[], bool] = field(compare=False, repr=False)
     slowdown: float | None  # 1 if allowed; None if no stretch of time helps, or none was sought
     grip_range: Span | None  # every force in it passes this move as it is
     grip_range_slowly: Span | None = None  # holds at rest all along the path, where this grip fails
@@ -41,6 +43,11 @@ class Verdict:
     @property
     def allowed(self) -> bool:
         return not self.reasons
+
+    @cached_property
+    def survives_stop(self) -> bool:
+        """Whether it would hold through a dead stop at top speed. No goal waits for this."""
+        return self.allowed and self.stop_test()
 
     @property
     def margin(self) -> float:

@@ -13,9 +13,12 @@ import numpy as np
 from gripper_guard.arrays import Array
 from gripper_guard.motion.spline import Spline
 
-_SAMPLES_PER_WINDOW = (4, 8, 16)
+SMOOTH = 2  # samples a window for a move with no rough piece shorter than the window
+_SAMPLES_PER_WINDOW = (SMOOTH, 4, 8, 16)
 # rad/s by which a joint's velocity may stray from the straight line between two samples.
 _TOLERANCE = 0.001
+# On the grid it may stray by this share of the joint's own change in a window, up to a limit.
+_SHARE, _LOOSEST = 0.015, 0.004
 _ENDS_AND_MIDDLE = np.array([0.0, 0.5, 1.0])
 _PROBES = np.array([0.02, 0.21, 0.5, 0.79, 0.98])  # a quintic's acceleration peaks at 0.21, 0.79
 # A piece that is shorter than any control cycle and goes nowhere is felt by nothing.
@@ -55,23 +58,29 @@ def plan_sampling(spline: Spline, window: float) -> Sampling:
         spline.across_pieces(_ENDS_AND_MIDDLE, order) for order in (1, 2, 3)
     )
     felt = ~_blips(spline, durations, velocities)
-    jerk = _largest(jerks)
-    kink = _at_either_end(_largest(accelerations[0, :, 1:] - accelerations[-1, :, :-1]))
-    step = _at_either_end(_largest(velocities[0, :, 1:] - velocities[-1, :, :-1]))
+    jerk = np.abs(jerks).max(axis=0)
+    kink = _at_either_end(np.abs(accelerations[0, :, 1:] - accelerations[-1, :, :-1]))
+    step = _at_either_end(np.abs(velocities[0, :, 1:] - velocities[-1, :, :-1]))
 
     long = durations >= window / 4
+    peaks = np.abs(accelerations[..., long]).max(axis=(0, 2), initial=0.0)
+    harmless = np.clip(_SHARE * window * peaks, _TOLERANCE / 100, _LOOSEST)[:, None]
     for per_window in _SAMPLES_PER_WINDOW:
         spacing = window / per_window
         curving = jerk * spacing**2 / 8
         # Beside a kink, a peak is missed only as fast as the acceleration falls away from it.
         stray = curving + np.minimum(kink * spacing / 4, jerk * spacing * window / 4)
-        if stray[long].max(initial=0.0) <= _TOLERANCE:
+        rough = (curving + kink * spacing / 4 + step > _TOLERANCE).any(axis=0)
+        if per_window > SMOOTH:
+            harmless = np.maximum(harmless, _TOLERANCE)
+        elif (felt & rough & (durations < window))[1:-1].any():
+            continue  # this grid cannot tell a step in disguise, or steps close together
+        if (stray[:, long] <= harmless).all():
             break
-    rough = curving + kink * spacing / 4 + step > _TOLERANCE
     probed = felt & rough & (durations > 0) & (durations < 4 * spacing)
     inside = (spline.starts[probed] + _PROBES[:, None] * durations[probed]).ravel()
     steps = _velocity_steps(spline, velocities, np.flatnonzero(felt))
-    if (abrupt := probed & ~long & (curving > _TOLERANCE)).any():
+    if (abrupt := probed & ~long & (_largest(curving) > _TOLERANCE)).any():
         steps = _with_pulses(steps, spline, (spline.starts + spline.ends)[abrupt] / 2, window)
     return Sampling(
         spacing=spacing,
@@ -116,5 +125,6 @@ def _largest(values: Array) -> Array:
 
 def _at_either_end(at_knots: Array) -> Array:
     """For each piece, the larger of the values at the knots that bound it."""
-    padded = np.concatenate([[0.0], at_knots, [0.0]])
-    return np.maximum(padded[:-1], padded[1:])
+    padded = np.zeros((len(at_knots), at_knots.shape[1] + 2))
+    padded[:, 1:-1] = at_knots
+    return np.maximum(padded[:, :-1], padded[:, 1:])
