@@ -125,6 +125,7 @@ def test_parallel_command_on_a_joint_that_closes_upward(start, client):
 
 
 def test_a_missing_port_is_a_fault_with_its_cure(start, tmp_path):
+    pytest.importorskip("serial")
     gripper = start(driver="arduino", arduino_port=str(tmp_path / "ttyACM9"))
     wait_until(lambda: any("Plug the device in" in it.detail for it in gripper.states), "the cure")
     assert "ttyACM9" in gripper.grasp().result.message
