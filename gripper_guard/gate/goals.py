@@ -17,7 +17,9 @@ from gripper_guard.motion.robot import MOVING_KINDS, Robot
 from gripper_guard.motion.trajectory import Trajectory
 
 
-def judge_goal(trajectory: Trajectory, stamp_delay: float, situation: Situation) -> Judgement:
+def judge_goal(
+    trajectory: Trajectory, stamp_delay: float, situation: Situation, *, find_slowdown: bool = True
+) -> Judgement:
     """Raises InputError for a move that is malformed or that would make the arm jump."""
     require_known_joints(trajectory, situation.models.robot)
     payload, arm, names = situation.payload, situation.arm, trajectory.joint_names
@@ -27,10 +29,10 @@ def judge_goal(trajectory: Trajectory, stamp_delay: float, situation: Situation)
         return Judgement.of(obstacle)
     assert isinstance(payload, Held)
     case = Case(situation.models, trajectory, payload, arm.start(names, stamp_delay))
-    judgement = case.judge()
+    judgement = case.judge(find_slowdown=find_slowdown)
     if judgement.allowed:
         for other in _other_beginnings(case, situation):
-            if not (feared := other.judge()).allowed:
+            if not (feared := other.judge(find_slowdown=find_slowdown)).allowed:
                 return feared.noting(
                     "The arm is moving, and the controller may stop it dead to begin this goal. "
                     "Wait until it rests."

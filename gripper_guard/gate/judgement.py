@@ -31,8 +31,11 @@ class Case:
         assert isinstance(self.models.checker, Checker)
         return self.models.checker
 
-    def judge(self) -> Judgement:
-        verdict = self.checker.check(self.trajectory, self.held.object, self.held.grip, self.start)
+    def judge(self, *, find_slowdown: bool = True) -> Judgement:
+        held = self.held
+        verdict = self.checker.check(
+            self.trajectory, held.object, held.grip, self.start, find_slowdown=find_slowdown
+        )
         return Judgement(verdict.reasons, describe(verdict), verdict, self)
 
 

@@ -49,8 +49,10 @@ def supposing(
     """The situation with another object or force. What is left empty stays as it is."""
     if not 0 <= force < math.inf:
         raise InputError("grip_force", f"must be a finite force from 0 N up, not {force}")
-    present = situation.payload
-    payload: Payload = declared(name, 0.0, attached, situation.models.profiles)
+    present, settings = situation.payload, situation.settings
+    # The gate will use grip_force for whatever comes to be held.
+    usual_force = 0.0 if settings.follow_gripper else settings.grip_force
+    payload: Payload = declared(name, usual_force, attached, situation.models.profiles)
     if isinstance(payload, Nothing) or _same_object(payload, present):
         payload = present
     if force and isinstance(payload, Held):

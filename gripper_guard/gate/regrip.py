@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gripper_guard.gate.payload import Held, Payload, is_refusal
+from gripper_guard.files.recordings.bag_types import GripperStates
+from gripper_guard.gate.payload import UNNAMED, GripperReport, Held, Payload, is_refusal
 from gripper_guard.gate.refusal import Refusal
 
 
@@ -14,7 +15,13 @@ class Regrip:
 
     object_name: str
     deadline: float
+    former_name: str = ""
     refusal: str = ""  # the gripper's reason, if it would not
+
+    def is_ended_by(self, report: GripperReport) -> bool:
+        if report.state == GripperStates.HOLDING:
+            return report.object_name not in ("", self.former_name)
+        return report.state != GripperStates.CLOSING
 
     def give_up(self) -> None:
         """Stop holding goals back. They are judged with whatever grip the gripper reports."""
@@ -22,7 +29,8 @@ class Regrip:
 
     def applied_to(self, payload: Payload, now: float) -> Payload:
         """What counts as held while the gripper has not yet reported the name."""
-        if not (isinstance(payload, Held) or is_refusal(payload, "no_grip", "gripper_closing")):
+        may_mend = payload is UNNAMED or is_refusal(payload, "no_grip", "gripper_closing")
+        if not (isinstance(payload, Held) or may_mend):
             return payload
         if self.refusal:
             return Refusal(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from gripper_guard.files.recordings.bag_types import GripperStates
 from gripper_guard.gate.arm import Arm, JointTracker
 from gripper_guard.gate.attachments import Attachments
 from gripper_guard.gate.models import Models
@@ -23,6 +23,12 @@ from gripper_guard.gate.refusal import Refusal
 from gripper_guard.gate.regrip import Regrip
 from gripper_guard.gate.settings import Settings
 from gripper_guard.grasp.objects import GraspObject
+
+_NO_SCENE = Refusal(
+    "unknown_object",
+    "MoveIt has not answered get_planning_scene, so anything may be attached. Check move_group.",
+    patience=3.0,  # a lost request is repeated within this
+)
 
 
 @dataclass(frozen=True)
@@ -69,11 +75,11 @@ class Knowledge:
         self.regrip: Regrip | None = None
         self.controller_reads_velocity = True
         self.move_is_running = False
+        self.awaits_scene: Callable[[], bool] = lambda: False  # MoveIt is there, and owes an answer
 
     def hear_gripper(self, report: GripperReport) -> None:
         self.gripper = report
-        named = report.state == GripperStates.HOLDING and report.object_name
-        if named or report.state not in (GripperStates.HOLDING, GripperStates.CLOSING):
+        if self.regrip and self.regrip.is_ended_by(report):
             self.regrip = None
 
     def attach(self, attachments: Attachments) -> None:
@@ -100,7 +106,8 @@ class Knowledge:
     def payload(self, now: float) -> Payload:
         settings, profiles = self.settings, self.models.profiles
         if not settings.follow_gripper:
-            return declared(settings.held_object, settings.grip_force, self.attached, profiles)
+            said = declared(settings.held_object, settings.grip_force, self.attached, profiles)
+            return _NO_SCENE if isinstance(said, Nothing) and self.awaits_scene() else said
         payload = from_gripper(self.gripper, now, settings.gripper_timeout, self.attached, profiles)
         return self.regrip.applied_to(payload, now) if self.regrip else payload
 

@@ -16,7 +16,8 @@ from gripper_guard.gate.judgement import failing_closed
 from gripper_guard.gate.models import Models
 from gripper_guard.gate.override import require_slow
 from gripper_guard.gate.payload import GripperReport, Held, Nothing
-from gripper_guard.gate.plans import judge_plan
+from gripper_guard.gate.plans import judge_plan, supposing
+from gripper_guard.gate.regrip import Regrip
 from gripper_guard.gate.settings import Settings
 from gripper_guard.gate.situation import Knowledge
 from gripper_guard.gate.slowing import slowed, within_deadline
@@ -196,3 +197,20 @@ def test_a_gentle_grip_that_guarantees_no_force_is_regripped_but_never_allowed()
     assert knowledge.begin_regrip(0.0).object_name == "egg"
     assert knowledge.payload(2.9).reason == "gripper_closing"
     assert knowledge.payload(3.1).reason == "no_grip"
+
+
+@pytest.mark.parametrize("former_name", ["", OBJECT])
+def test_a_new_name_is_waited_for_until_the_gripper_reports_it(former_name):
+    knowledge = knowing(name=former_name)
+    knowledge.regrip = Regrip("egg", 3.0, former_name)
+    for state in (GripperStates.HOLDING, GripperStates.CLOSING):
+        knowledge.hear_gripper(GripperReport(state, 0.0, former_name, GRIP))
+        assert "regripping egg" in knowledge.payload(0.0).message
+    knowledge.hear_gripper(GripperReport(GripperStates.HOLDING, 0.0, "egg", 6.0))
+    assert knowledge.payload(0.0).object.name == "egg"
+
+
+def test_a_preview_uses_the_declared_force_as_the_gate_will():
+    situation = knowing(follow_gripper=False, grip_force=1.0).situation(0.0)
+    preview = judge_plan(GENTLE, supposing(situation, attached=[OBJECT]))
+    assert (preview.reasons, preview.verdict.grip.low) == (("slip",), 1.0)

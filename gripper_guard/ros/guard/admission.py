@@ -51,6 +51,10 @@ class Admission:
         self.override_until = -math.inf
         self.last_move_ended = -math.inf
 
+    @property
+    def overriding(self) -> bool:
+        return time.monotonic() < self.override_until
+
     async def clear_view(self) -> Situation:
         """The situation, after a bounded wait for a regrip or for a message that is only late."""
         began, situation = time.monotonic(), None
@@ -93,19 +97,19 @@ class Admission:
     async def judge(
         self, passage: Passage, situation: Situation, stamp_delay: float
     ) -> Decision | None:
-        overriding, may_slow = (
-            time.monotonic() < self.override_until,
-            situation.settings.mode == "slow",
-        )
-        work = partial(decide_on, passage.goal, situation, stamp_delay, overriding)
+        """None if the goal ends, without having been forwarded, before the check does."""
+        may_slow = situation.settings.mode == "slow"
+        work = partial(decide_on, passage.goal, situation, stamp_delay, self.overriding)
         if self.is_quick(passage.goal):
-            decision = work()
-            if decision.passes or not may_slow:
+            # A remedy can take a hundred times as long as the check, and would hold up a cancel.
+            defer_remedy = may_slow or self._senses.knowledge.move_is_running
+            decision = work(find_slowdown=not defer_remedy)
+            if decision.passes or not (defer_remedy and decision.judgement.case):
                 return decision
-        job = self.worker.start(partial(work, may_slow, passage.accepted_at))
+        job = self.worker.start(partial(work, may_slow=may_slow, accepted_at=passage.accepted_at))
         job.add_done_callback(self._waiting.poll)
-        await self._waiting.until(lambda: job.done() or passage.outcome)
-        return job.result() if job.done() and (passage.relay or not passage.outcome) else None
+        await self._waiting.until(lambda: job.done() or passage.turned_back)
+        return None if passage.turned_back else job.result()
 
     def stamp_delay(self, goal: Goal, lead: float = 0.0) -> float:
         """The stamp minus the time, `lead` seconds from now; 0 for "start on arrival"."""
@@ -122,6 +126,8 @@ class Admission:
         return max(patience, BRIEFLY) if asking or self._controller.missing else patience
 
     def _still_true(self, decision: Decision, goal: Goal, taken: float) -> bool:
+        if decision.overridden and not self.overriding:  # it expired, or another goal used it
+            return False
         now = self._senses.situation()
         if taken < _SLACK:  # or else no goal could ever preempt a fast arm on a slow computer
             now = replace(now, arm=decision.situation.arm)

@@ -40,6 +40,8 @@ def decide_on(
     situation: Situation,
     stamp_delay: float,
     overriding: bool,
+    *,
+    find_slowdown: bool = True,
     may_slow: bool = False,
     accepted_at: float = math.inf,
 ) -> Decision:
@@ -51,7 +53,7 @@ def decide_on(
         if goal.multi_dof_trajectory.points:
             require_fixed_base(situation)
         trajectory = from_message(goal.trajectory)
-        judgement = judge_goal(trajectory, stamp_delay, situation)
+        judgement = judge_goal(trajectory, stamp_delay, situation, find_slowdown=find_slowdown)
         if not may_slow:
             return judgement
         slower = slowed(judgement, lambda retimed: judge_goal(retimed, 0.0, situation))

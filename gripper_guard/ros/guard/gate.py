@@ -30,6 +30,7 @@ from gripper_guard.ros.guard.passage import Motion, Passage
 from gripper_guard.ros.guard.relay import Goal, Outcome, Relay, Result
 from gripper_guard.ros.guard.reporter import Reporter
 from gripper_guard.ros.guard.senses import Senses
+from gripper_guard.ros.running import executor_of
 from gripper_guard.ros.waiting import Waiting
 
 ACTION = "~/follow_joint_trajectory"
@@ -151,13 +152,17 @@ class Gate:
         elif situation.settings.mode == "advise" and not self._controller.missing:
             self._forward(passage, passage.goal)
             stamp_delay = self._admission.stamp_delay(passage.goal)
-            if decision := await self._admission.judge(passage, situation, stamp_delay):
-                self._report(passage, decision)
+            executor_of(self._node).create_task(self._advise, passage, situation, stamp_delay)
         elif decision := await self._admission.decide(passage, situation):
             if decision.passes:
                 self._forward(passage, decision.goal)
             else:
                 passage.decided = Outcome.failure(decision.judgement.message)
+            self._report(passage, decision)
+
+    async def _advise(self, passage: Passage, situation: Situation, stamp_delay: float) -> None:
+        """A task of its own: the goal's result need not wait for it, and may come first."""
+        if decision := await self._admission.judge(passage, situation, stamp_delay):
             self._report(passage, decision)
 
     def _report(self, passage: Passage, decision: Decision) -> None:

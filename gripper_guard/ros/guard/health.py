@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from gripper_guard.gate.payload import Held, Nothing
 from gripper_guard.gate.refusal import Refusal
 from gripper_guard.ros.diagnostics import ERROR, OK, WARN, Diagnostics, Status
@@ -38,7 +36,7 @@ class Health:
             "vetoed": reporter.counts["vetoed"],
             "last_veto": reporter.last_veto,
         }
-        if time.monotonic() < self._admission.override_until:
+        if self._admission.overriding:
             return Status(WARN, "allow_next_move will let one slow move through", values)
         return Status(OK, f"in mode {mode}", values)
 

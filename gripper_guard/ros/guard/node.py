@@ -51,7 +51,7 @@ class GuardNode(Node):
         self._controller = controller = Controller(self, knowledge, self._downstream(settings))
         self._questions = [*controller.questions]
         self._reporter = reporter = Reporter(self, settings.veto_folder)
-        self._plans = Plans(self, senses, reporter)
+        self._plans = Plans(self, senses, reporter, waiting)
         self._follow_moveit()
         self._admission = Admission(self, senses, controller, self._questions, waiting)
         self._margin = MarginPublisher(self, senses.samples)

@@ -51,6 +51,10 @@ class Passage:
         return self.relay is not None and self.outcome is None
 
     @property
+    def turned_back(self) -> bool:
+        return self.relay is None and self.outcome is not None
+
+    @property
     def outcome(self) -> Outcome | None:
         if self.decided or self.relay is None:
             return self.decided or (_CANCELED if self.cancelled else None)

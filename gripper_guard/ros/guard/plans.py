@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -15,13 +17,14 @@ from gripper_guard.gate.attachments import Attachments
 from gripper_guard.gate.goals import require_fixed_base
 from gripper_guard.gate.judgement import Judgement, failing_closed
 from gripper_guard.gate.plans import judge_plan, supposing
+from gripper_guard.gate.refusal import BRIEFLY, Refusal
 from gripper_guard.gate.situation import Situation
 from gripper_guard.gate.slowing import slowed
 from gripper_guard.msg import Verdict
 from gripper_guard.ros.guard.reporter import Reporter
 from gripper_guard.ros.guard.senses import Senses
 from gripper_guard.ros.trajectories import from_message, to_message
-from gripper_guard.ros.waiting import Worker
+from gripper_guard.ros.waiting import Waiting, Worker
 from gripper_guard.srv import CheckTrajectory
 
 _BACKLOG = 50  # plans; in a flood, DDS drops the oldest beyond this
@@ -30,8 +33,10 @@ _BACKLOG = 50  # plans; in a flood, DDS drops the oldest beyond this
 class Plans:
     """Plans are decoded and judged on a thread, one at a time, so that goals never queue."""
 
-    def __init__(self, node: Node, senses: Senses, reporter: Reporter) -> None:
+    def __init__(self, node: Node, senses: Senses, reporter: Reporter, waiting: Waiting) -> None:
         self._node, self._senses, self._reporter = node, senses, reporter
+        self._waiting = waiting
+        self._unclear_since = math.inf
         self.worker = Worker(node)
         self._subscribe(JointTrajectory, "planned_trajectory", Verdict.PLAN, _judge_trajectory)
         node.create_service(
@@ -53,7 +58,7 @@ class Plans:
         self, kind: Any, topic: str, source: str, judge: Callable[..., list[Judgement]]
     ) -> None:
         async def on_message(data: bytes) -> None:
-            situation = self._senses.situation()
+            situation = await self._clear_view()
             parts = await self.worker.run(lambda: judge(deserialize_message(data, kind), situation))
             for judgement in parts:
                 self._reporter.report(judgement, source)
@@ -66,10 +71,25 @@ class Plans:
             kind, topic, callback, _BACKLOG, callback_group=group, raw=True
         )
 
+    async def _clear_view(self) -> Situation:
+        """As a goal does, wait for a regrip or a late message; but once, not for every plan."""
+
+        def is_clear() -> bool:
+            situation, now = self._senses.situation(), time.monotonic()
+            needs = (situation.payload, situation.models.checker)
+            patience = max((it.patience for it in needs if isinstance(it, Refusal)), default=0.0)
+            self._unclear_since = min(self._unclear_since, now) if patience else math.inf
+            return not patience or now - self._unclear_since >= patience
+
+        await self._waiting.until(
+            is_clear, self._senses.knowledge.settings.regrip_timeout + BRIEFLY
+        )
+        return self._senses.situation()
+
     async def _on_check(
         self, request: CheckTrajectory.Request, response: CheckTrajectory.Response
     ) -> CheckTrajectory.Response:
-        present = self._senses.situation()
+        present = await self._clear_view()
 
         def judge() -> Judgement:
             situation = supposing(present, request.object_name, request.grip_force)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 from rclpy.node import Node
@@ -32,15 +34,24 @@ class Regripper:
         if regrip := self._knowledge.begin_regrip(now):
             executor_of(self._node).create_task(self._carry_out, regrip)
 
-    async def grasp(self, object_name: str) -> str:
-        """Regrip what is held. Returns the reason if that failed; raises NoAnswerError."""
+    async def rename(self, object_name: str) -> str:
+        """Regrip on request, while goals wait. Returns why that failed; raises NoAnswerError."""
+        knowledge = self._knowledge
+        deadline = time.monotonic() + knowledge.settings.regrip_timeout
+        former_name = knowledge.gripper.object_name if knowledge.gripper else ""
+        knowledge.regrip = regrip = Regrip(object_name, deadline, former_name)
+        try:
+            return await self._grasp(object_name)
+        finally:
+            if knowledge.regrip is regrip:
+                knowledge.regrip = None
+
+    async def _grasp(self, object_name: str) -> str:
         if not await self._waiting.until(self._client.server_is_ready, BRIEFLY):
             raise NoAnswerError("nothing serves gripper/grasp")
         # A grasp would close jaws that have opened in the meantime.
-        if (
-            self._knowledge.gripper is None
-            or self._knowledge.gripper.state != GripperStates.HOLDING
-        ):
+        report = self._knowledge.gripper
+        if report is None or report.state != GripperStates.HOLDING:
             return "the gripper holds nothing. To grasp an object, use gripper/grasp."
         response = self._client.send_goal_async(Grasp.Goal(object_name=object_name))
         if await self._waiting.reply(response, _LONGEST_GRASP):
@@ -56,7 +67,7 @@ class Regripper:
         """On success, goals wait on until the gripper's state shows the name."""
         self._node.get_logger().info(f"asking the gripper to regrip {regrip.object_name}")
         try:
-            regrip.refusal = await self.grasp(regrip.object_name)
+            regrip.refusal = await self._grasp(regrip.object_name)
         except NoAnswerError as error:
             self._node.get_logger().warning(f"{error}: moves are judged with the present grip")
             regrip.give_up()

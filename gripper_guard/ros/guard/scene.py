@@ -50,6 +50,7 @@ class SceneFollower:
             GetPlanningScene.Request(components=PlanningSceneComponents(components=components)),
             self._on_answer,
         )
+        knowledge.awaits_scene = self.question.unanswered
 
     def _on_attach(self, attached: AttachedCollisionObject, _arrival: float) -> None:
         self._apply(_changes([attached]))

@@ -65,7 +65,7 @@ class Services:
         if isinstance(held, Refusal):
             return held.message
         try:
-            refusal = await self._regripper.grasp(request.object_name)
+            refusal = await self._regripper.rename(request.object_name)
         except NoAnswerError as error:
             return f"{error}."
         return refusal and f"could not regrip {request.object_name}: {refusal}"

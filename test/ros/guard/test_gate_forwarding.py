@@ -121,7 +121,7 @@ def test_a_vetoed_goal_does_not_disturb_the_running_one(rig):
     rig.controller.lingers = True
     sent, running = rig.send(GENTLE), rig.controller.running()
     rig.verdict()
-    assert not rig.judge(FAST).allowed
+    assert rig.judge(FAST).slowdown > 1
     running.ending = ("succeed", Result())
     assert sent.succeeded
     assert not running.cancel_asked
@@ -177,6 +177,7 @@ def test_advise_forwards_everything_and_only_reports(rig):
         verdict = rig.judge(move)
         assert (verdict.reasons, verdict.forwarded) == ([reason], True)
         assert rig.controller.received[-1].goal == goal_of(move)
+    assert rig.judge(swing(100.0)).allowed  # the controller is done before this check is
 
 
 def test_slow_mode_forwards_a_retimed_move_that_passes(rig):

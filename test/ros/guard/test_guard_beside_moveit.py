@@ -1,12 +1,16 @@
 """Previews and attached objects, on a real guard."""
 
+import threading
+
 import pytest
 from gripper_guard.msg import GripperState, Verdict
+from rclpy.callback_groups import ReentrantCallbackGroup
 from support.gate_cases import FAST, GENTLE, GRIP, HOME, OBJECT, swing
 from support.ros_rig import Rig, holding, joint_state
 
 from gripper_guard.motion.trajectory import Trajectory
 from gripper_guard.ros.sandbox import wait_until
+from gripper_guard.ros.waiting import Waiting
 
 pytest.importorskip("moveit_msgs")
 from moveit_msgs.srv import GetPlanningScene
@@ -97,10 +101,22 @@ def test_a_gripper_that_cannot_regrip_is_judged_with_the_grip_that_it_has(rig):
 
 
 def test_a_guard_that_starts_late_asks_for_the_scene(processes, client):
-    def answer(_request, _response):
+    answers, waiting = threading.Event(), Waiting(client.node)
+
+    async def answer(_request, _response):
+        await waiting.until(answers.is_set)
         return GetPlanningScene.Response(scene=full_scene(attached("sugar_box")))
 
-    client.do(lambda: client.node.create_service(GetPlanningScene, "get_planning_scene", answer))
+    def serve():
+        group = ReentrantCallbackGroup()
+        client.node.create_timer(0.01, waiting.poll)
+        client.node.create_service(
+            GetPlanningScene, "get_planning_scene", answer, callback_group=group
+        )
+
+    client.do(serve)
     rig = Rig(processes, client, follow_gripper=False)
+    rig.reports("gripper", "anything may be attached")
+    answers.set()
     rig.reports("gripper", f"holding {OBJECT}")
     assert rig.connected().judge(FAST).reasons == ["slip"]

@@ -10,6 +10,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory, GripperCommand
 from gripper_guard.msg import GripperState, Verdict
+from gripper_guard.srv import CheckTrajectory
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
@@ -123,6 +124,14 @@ def test_with_an_expected_object_the_lift_needs_no_attachment(moveit):
     moveit.set("gripper", "expected_object", "")
     assert moveit.send(smooth_move(JOINTS, HOME + DOWN, HOME, 0.6)).succeeded
     assert gate_verdicts(moveit, 1)[0].object_name == OBJECT
+
+
+def test_a_check_of_the_lift_waits_for_the_regrip(moveit):
+    moveit.jaws(0.0)
+    moveit.attach("sugar_box")
+    lift = goal_of(smooth_move(JOINTS, HOME + DOWN, HOME, 0.6)).trajectory
+    verdict = moveit.client.call(CheckTrajectory, "guard/check_trajectory", trajectory=lift).verdict
+    assert (verdict.reasons, verdict.object_name) == ([], OBJECT)
 
 
 def test_a_name_that_the_gripper_refuses_is_a_veto_with_its_reason(moveit):
