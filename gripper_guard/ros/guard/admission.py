@@ -86,7 +86,8 @@ class Admission:
                 return decision.refused(missing)
             lead = time.monotonic() - attempted
             if decision.passes:
-                if lead < _INSTANT or self._still_true(decision, goal, lead):
+                used_up = decision.overridden and not self.overriding
+                if not used_up and (lead < _INSTANT or self._still_true(decision, goal, lead)):
                     return decision
                 if not attempts_left:
                     return decision.refused(_UNSTEADY)
@@ -126,8 +127,6 @@ class Admission:
         return max(patience, BRIEFLY) if asking or self._controller.missing else patience
 
     def _still_true(self, decision: Decision, goal: Goal, taken: float) -> bool:
-        if decision.overridden and not self.overriding:  # it expired, or another goal used it
-            return False
         now = self._senses.situation()
         if taken < _SLACK:  # or else no goal could ever preempt a fast arm on a slow computer
             now = replace(now, arm=decision.situation.arm)

@@ -40,10 +40,13 @@ class Regripper:
         deadline = time.monotonic() + knowledge.settings.regrip_timeout
         former_name = knowledge.gripper.object_name if knowledge.gripper else ""
         knowledge.regrip = regrip = Regrip(object_name, deadline, former_name)
+        name_is_coming = False  # gripper/state may trail the result
         try:
-            return await self._grasp(object_name)
+            refusal = await self._grasp(object_name)
+            name_is_coming = not refusal and object_name != former_name
+            return refusal
         finally:
-            if knowledge.regrip is regrip:
+            if knowledge.regrip is regrip and not name_is_coming:
                 knowledge.regrip = None
 
     async def _grasp(self, object_name: str) -> str:

@@ -184,6 +184,14 @@ def test_allow_next_move_lets_one_slow_well_formed_move_through(rig):
     assert "let through by allow_next_move" in rig.process.output
 
 
+def test_allow_next_move_serves_only_one_of_two_goals_sent_together(rig):
+    rig.show(gripper=holding(force=1.0))
+    rig.trigger("allow_next_move")
+    both = [rig.send(swing(60.0)) for _ in range(2)]  # long enough to be checked on a thread
+    assert sorted(it.succeeded for it in both) == [False, True]
+    assert len(rig.controller.received) == 1
+
+
 def test_allow_next_move_expires(rig):
     rig.show(gripper=GripperState(state=GripperState.FAULT))
     rig.set("override_timeout", 0.1, restore=30.0)

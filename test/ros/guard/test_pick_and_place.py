@@ -10,7 +10,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory, GripperCommand
 from gripper_guard.msg import GripperState, Verdict
-from gripper_guard.srv import CheckTrajectory
+from gripper_guard.srv import CheckTrajectory, SetHeldObject
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
@@ -132,6 +132,13 @@ def test_a_check_of_the_lift_waits_for_the_regrip(moveit):
     lift = goal_of(smooth_move(JOINTS, HOME + DOWN, HOME, 0.6)).trajectory
     verdict = moveit.client.call(CheckTrajectory, "guard/check_trajectory", trajectory=lift).verdict
     assert (verdict.reasons, verdict.object_name) == ([], OBJECT)
+
+
+def test_set_held_object_names_the_object_in_place_of_moveit(moveit):
+    moveit.jaws(0.0)
+    assert moveit.client.call(SetHeldObject, "guard/set_held_object", object_name=OBJECT).success
+    assert moveit.send(smooth_move(JOINTS, HOME + DOWN, HOME, 0.6)).succeeded
+    assert gate_verdicts(moveit, 1)[0].object_name == OBJECT
 
 
 def test_a_name_that_the_gripper_refuses_is_a_veto_with_its_reason(moveit):
