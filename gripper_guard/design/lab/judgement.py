@@ -60,7 +60,11 @@ class Judgement:
             margin_lost = 0.0
         elif "slip" in verdict.reasons:
             trace = checker.trace(lift, bench.held, grip)
-            margin_lost = float(trace.times[np.argmax(trace.required_grip > grip.low)])
+            first = int(np.argmax(trace.required_grip > grip.low))
+            around = np.s_[max(first - 1, 0) : first + 1]
+            margin_lost = float(
+                np.interp(grip.low, trace.required_grip[around], trace.times[around])
+            )
         return cls(verdict, need_still, working, margin_lost)
 
     def as_json(self) -> dict[str, Any]:
@@ -81,5 +85,4 @@ def _no_setting(verdict: Verdict, problem: str) -> Verdict:
         reasons=("no_setting", *verdict.reasons),
         setting_problem=f"{verdict.setting_problem} {verdict.object_name}: {problem}".lstrip(),
         slowdown=None,
-        survives_stop=False,
     )
