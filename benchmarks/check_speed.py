@@ -16,8 +16,8 @@ SAMPLES = 10_000
 
 
 def beside_pinocchio():
-    trajectory = PATH.stretched(SAMPLES * 0.01 / PATH.duration)
-    assert PANDA.move(trajectory).sampling.count >= SAMPLES
+    trajectory = PATH.stretched(SAMPLES / PANDA.move(PATH).sampling.count)
+    assert abs(PANDA.move(trajectory).sampling.count / SAMPLES - 1) < 0.01
     state = PANDA.spline(trajectory).sample(np.linspace(0, trajectory.duration, SAMPLES))
     urdf = (DATA / "panda" / "arm.urdf").read_text()
     frame = PinocchioFrame(urdf, PANDA.gripper.tool_link, trajectory.joint_names)
@@ -25,7 +25,13 @@ def beside_pinocchio():
 
     def kinematics():
         motion = PANDA.chain.motion(*state)
-        return motion.position, motion.twist, motion.acceleration, motion.angular_acceleration
+        return (
+            motion.rotation,
+            motion.position,
+            motion.twist,
+            motion.acceleration,
+            motion.angular_acceleration,
+        )
 
     loop, *ours = medians(
         lambda: frame.motion(states),

@@ -41,8 +41,14 @@ class GraspLimit(LinearConstraint):
         rest = Load.at_rest(motion, np.array(arm.gripper.gravity)).acceleration
         angles = np.linspace(0, np.pi, RAYS)
         rays = np.array([PUSH_SCALE * np.cos(angles), np.sin(angles).clip(0)])[..., None]
-        spin, spin_up = motion.local_angular_velocity, motion.local_angular_acceleration
-        velocity, acceleration = motion.local_velocity, motion.local_acceleration
+        spin, spin_up = (
+            motion.to_local(motion.angular_velocity),
+            motion.to_local(motion.angular_acceleration),
+        )
+        velocity, acceleration = (
+            motion.to_local(motion.velocity),
+            motion.to_local(motion.acceleration),
+        )
         inside = np.zeros((RAYS, len(grid)))
         for halving in range(1, HALVINGS + 1):
             trial = inside + FURTHEST / 2**halving

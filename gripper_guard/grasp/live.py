@@ -143,7 +143,7 @@ class Recording:
         motion = chain.motion(positions + offsets[:, None], velocities, accelerations)
         load = Load.instant(motion, np.array(self._checker.gripper.gravity))
         demand = hold.contacts.demand(load)
-        return np.array([moments[supported], norm(motion.local_acceleration), *demand])
+        return np.array([moments[supported], norm(motion.acceleration), *demand])
 
 
 class LiveMargin:

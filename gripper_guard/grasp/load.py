@@ -33,7 +33,7 @@ class Load:
     def instant(cls, motion: FrameMotion, gravity: Array) -> Load:
         """The load at each sample of a motion that has accelerations, without averaging."""
         return cls(
-            motion.local_acceleration + cls.at_rest(motion, gravity).acceleration,
-            motion.local_angular_velocity,
-            motion.local_angular_acceleration,
+            motion.to_local(motion.acceleration) + cls.at_rest(motion, gravity).acceleration,
+            motion.to_local(motion.angular_velocity),
+            motion.to_local(motion.angular_acceleration),
         )

@@ -112,7 +112,7 @@ class Move:
         """The change of angular velocity and of velocity at each step, in the grasp frame."""
         steps = self.sampling.steps
         change = self.chain.motion(self.spline.sample(steps.times, 0)[0], steps.changes)
-        return change.local_angular_velocity, change.local_velocity
+        return change.to_local(change.angular_velocity), change.to_local(change.velocity)
 
     def _creep_blocks(self) -> Iterator[Block]:
         """Steps that are harmless alone add up: positions-only points walk the object out.
@@ -159,7 +159,7 @@ class Move:
         spin_up, acceleration = change / self.window
         load = Load(
             motion.to_local(acceleration - self.gravity[:, None]),
-            motion.local_angular_velocity,
+            motion.to_local(motion.angular_velocity),
             motion.to_local(spin_up),
         )
         return Block(times, motion, load, norm(acceleration), jolt)

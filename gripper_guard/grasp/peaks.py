@@ -45,9 +45,7 @@ class Peaks:
             times, motion = block.times, block.motion
             peaks.add(times, contacts.demand(block.load, peak_only=True))
             peaks.acceleration = peaks.acceleration.raised_by(times, block.tool_acceleration)
-            severity = move.severity(
-                norm(motion.local_velocity), norm(motion.local_angular_velocity)
-            )
+            severity = move.severity(norm(motion.velocity), norm(motion.angular_velocity))
             peaks.stop_severity = peaks.stop_severity.raised_by(times, severity)
             peaks.jolt = max(peaks.jolt, block.jolt)
         return peaks

@@ -1,8 +1,7 @@
 """Forward kinematics from the root to one frame, for all samples at once.
 
-Everything that is wanted at the tip is a spatial vector (angular part, then linear part): the
-twist, the acceleration, and the root's x and y axes taken as lines, which together give the pose.
-So one 6x6 product per link carries them all, and each joint only turns them about its own z.
+The frame's axes, position, velocities and accelerations are carried from the tip to the root as
+one stack of vectors. Each joint adds its own motion, and one small product turns the whole stack.
 """
 
 from __future__ import annotations
@@ -13,12 +12,12 @@ from functools import cached_property
 
 import numpy as np
 
-from gripper_guard.arrays import Array, cross, placement, skew
+from gripper_guard.arrays import Array, cross, placement
 from gripper_guard.errors import InputError, unknown_name
 from gripper_guard.motion.playback import Start
 from gripper_guard.motion.robot import MOVING_KINDS, Robot
 
-_X_AXIS, _Y_AXIS, _TWIST, _ACCELERATION = range(4)
+_X_AXIS, _Y_AXIS, _POSITION, _SPIN, _VELOCITY, _SPIN_UP, _ACCELERATION = range(7)
 # Larger batches leave the cache, and smaller ones spend their time calling NumPy.
 _BATCH = 5120
 
@@ -27,67 +26,42 @@ _BATCH = 5120
 class FrameMotion:
     """A frame's motion at n samples. Vectors are (3, n), in the root's axes unless named local."""
 
-    spatial: Array  # (6, 3 or 4, n), in the frame's own axes
+    vectors: Array  # (3, 5, n), or (3, 7, n) with accelerations
 
     def __getitem__(self, samples: slice) -> FrameMotion:
-        part = FrameMotion(self.spatial[..., samples])
-        if "rotation" in vars(self):
-            vars(part)["rotation"] = self.rotation[..., samples]
-        return part
+        return FrameMotion(self.vectors[..., samples])
 
     @cached_property
     def rotation(self) -> Array:
         """(3, 3, n), from the frame's axes to the root's."""
-        x_axis, y_axis = self.spatial[:3, _X_AXIS], self.spatial[:3, _Y_AXIS]
-        return np.array([x_axis, y_axis, cross(x_axis, y_axis)])
+        x_axis, y_axis = self.vectors[:, _X_AXIS], self.vectors[:, _Y_AXIS]
+        return np.array([x_axis, y_axis, cross(x_axis, y_axis)]).swapaxes(0, 1)
 
     @property
     def position(self) -> Array:
-        about_x = self.to_root(self.spatial[3:, _X_AXIS])  # x axis cross position
-        about_y = self.to_root(self.spatial[3:, _Y_AXIS])
-        return np.array([-about_y[2], about_x[2], -about_x[1]])
-
-    @property
-    def local_angular_velocity(self) -> Array:
-        return self.spatial[:3, _TWIST]
-
-    @property
-    def local_velocity(self) -> Array:
-        return self.spatial[3:, _TWIST]
-
-    @property
-    def local_angular_acceleration(self) -> Array:
-        return self.spatial[:3, _ACCELERATION]
-
-    @property
-    def local_acceleration(self) -> Array:
-        """Of the frame's origin, as an accelerometer would read it without gravity."""
-        turning = cross(self.local_angular_velocity, self.local_velocity)
-        return self.spatial[3:, _ACCELERATION] + turning
-
-    @property
-    def angular_velocity(self) -> Array:
-        return self.to_root(self.local_angular_velocity)
-
-    @property
-    def velocity(self) -> Array:
-        return self.to_root(self.local_velocity)
+        return self.vectors[:, _POSITION]
 
     @property
     def twist(self) -> Array:
         """(2, 3, n): the angular velocity, then the velocity."""
-        return np.array([self.angular_velocity, self.velocity])
+        return self.vectors[:, _SPIN : _VELOCITY + 1].swapaxes(0, 1)
+
+    @property
+    def angular_velocity(self) -> Array:
+        return self.vectors[:, _SPIN]
+
+    @property
+    def velocity(self) -> Array:
+        return self.vectors[:, _VELOCITY]
 
     @property
     def angular_acceleration(self) -> Array:
-        return self.to_root(self.local_angular_acceleration)
+        return self.vectors[:, _SPIN_UP]
 
     @property
     def acceleration(self) -> Array:
-        return self.to_root(self.local_acceleration)
-
-    def to_root(self, vectors: Array) -> Array:
-        return np.einsum("ijn,jn->in", self.rotation, vectors)
+        """Of the frame's origin, without gravity."""
+        return self.vectors[:, _ACCELERATION]
 
     def to_local(self, vectors: Array) -> Array:
         return np.einsum("ijn,in->jn", self.rotation, vectors)
@@ -116,7 +90,8 @@ class Chain:
         self.moving_joints = tuple(joint.name for joint in joints)
         self._leaders = [robot.leader(name) for name in self.moving_joints]
         self._slides = [joint.kind == "prismatic" for joint in joints]
-        self._carriers = [_spatial_inverse(transform) for transform in transforms]
+        self._tip = transforms[-1][:3, [0, 1, 3], None]
+        self._mounts = [(_turning(t), t[:3, 3:]) for t in transforms[:-1]]
         #: The joints whose positions fix the frame: a mimic joint gives way to its leader.
         self.joint_names = tuple(dict.fromkeys(leader.joint for leader in self._leaders))
         #: No joint moves the frame by more metres per radian than this.
@@ -147,48 +122,38 @@ class Chain:
         count = positions.shape[1]
         if count <= _BATCH:
             return FrameMotion(self._carry(positions, velocities, accelerations))
-        spatial = np.empty((6, 3 if accelerations is None else 4, count))
+        vectors = np.empty((3, 5 if accelerations is None else 7, count))
         for first in range(0, count, _BATCH):
             part = np.s_[..., first : first + _BATCH]
-            spatial[part] = self._carry(
+            vectors[part] = self._carry(
                 positions[part],
                 velocities[part],
                 None if accelerations is None else accelerations[part],
             )
-        return FrameMotion(spatial)
+        return FrameMotion(vectors)
 
     def _carry(self, positions: Array, velocities: Array, accelerations: Array | None) -> Array:
-        shape = (6, 3 if accelerations is None else 4, positions.shape[1])
-        state, spare = np.zeros(shape), np.empty(shape)
-        x_part, y_part = np.empty((2, 2, *shape[1:]))
-        state[0, _X_AXIS] = state[1, _Y_AXIS] = 1.0
+        # Rows x, y and z, and room for x and y times a sine.
+        stack, spare = np.empty((2, 5, 5 if accelerations is None else 7, positions.shape[1]))
+        stack[:3, :_SPIN], stack[:3, _SPIN:] = self._tip, 0.0
         # One tangent of the half angle costs far less than a sine and a cosine.
         tangent = np.tan(0.5 * positions)
         scale = 2.0 / (1.0 + tangent * tangent)
         sines, cosines = tangent * scale, scale - 1.0
-        for joint, slides in enumerate(self._slides):
-            np.matmul(self._carriers[joint], state.reshape(6, -1), out=spare.reshape(6, -1))
-            state, spare = spare, state
-            x, y = state[0::3], state[1::3]
-            if slides:
-                x[1] += y[0] * positions[joint]
-                y[1] -= x[0] * positions[joint]
+        for joint in reversed(range(len(self._slides))):
+            push = None if accelerations is None else accelerations[joint]
+            if self._slides[joint]:
+                _slide(stack, positions[joint], velocities[joint], push)
+                stack[3:] = 0.0
             else:
-                np.multiply(x, sines[joint], out=x_part)
-                np.multiply(y, sines[joint], out=y_part)
-                x *= cosines[joint]
-                x += y_part
-                y *= cosines[joint]
-                y -= x_part
-            along_axis = 5 if slides else 2
-            state[along_axis, _TWIST] += velocities[joint]
-            if accelerations is not None:
-                state[along_axis, _ACCELERATION] += accelerations[joint]
-                source, target = (0, 1) if slides else (slice(None), slice(None))
-                x[target, _ACCELERATION] += y[source, _TWIST] * velocities[joint]
-                y[target, _ACCELERATION] -= x[source, _TWIST] * velocities[joint]
-        np.matmul(self._carriers[-1], state.reshape(6, -1), out=spare.reshape(6, -1))
-        return spare
+                _spin(stack, velocities[joint], push)
+                np.multiply(stack[:2], sines[joint], out=stack[3:])
+                stack[:2] *= cosines[joint]
+            turning, offset = self._mounts[joint]
+            np.matmul(turning, stack.reshape(5, -1), out=spare[:3].reshape(3, -1))
+            stack, spare = spare, stack
+            stack[:3, _POSITION] += offset
+        return stack[:3]
 
     def _require_commandable(self, name: str, names: Sequence[str]) -> None:
         joint = self.robot.joints.get(name)
@@ -211,8 +176,32 @@ def _z_onto(axis: Array) -> Array:
     return transform
 
 
-def _spatial_inverse(child_to_parent: Array) -> Array:
-    """The 6x6 matrix that takes a spatial vector from the parent's frame to the child's."""
-    inverse = child_to_parent[:3, :3].T
-    shift = -inverse @ skew(child_to_parent[:3, 3])
-    return np.block([[inverse, np.zeros((3, 3))], [shift, inverse]])
+def _turning(transform: Array) -> Array:
+    """(3, 5): finishes a turn about z from (x cos, y cos, z, x sin, y sin), then applies this."""
+    x_axis, y_axis, z_axis = transform[:3, :3].T
+    return np.array([x_axis, y_axis, z_axis, y_axis, -x_axis]).T.copy()
+
+
+def _slide(stack: Array, position: Array, speed: Array, push: Array | None) -> None:
+    """Add a joint's own motion along z."""
+    stack[2, _POSITION] += position
+    stack[2, _VELOCITY] += speed
+    if push is not None:
+        stack[2, _ACCELERATION] += push
+
+
+def _spin(stack: Array, speed: Array, push: Array | None) -> None:
+    """Add a joint's own motion about z, in which z cross (x, y) is (-y, x)."""
+    x, y, z = stack[:3]
+    if push is not None:
+        swept = push * stack[:2, _POSITION] + speed * stack[:2, _VELOCITY]
+    x[_VELOCITY] -= speed * y[_POSITION]
+    y[_VELOCITY] += speed * x[_POSITION]
+    z[_SPIN] += speed
+    if push is not None:
+        # The old velocity and the new one together give the Coriolis and the centripetal terms.
+        turned = speed * stack[:2, _SPIN : _VELOCITY + 1]
+        turned[:, 1] += swept
+        x[_SPIN_UP:] -= turned[1]
+        y[_SPIN_UP:] += turned[0]
+        z[_SPIN_UP] += push

@@ -36,9 +36,12 @@ class Planner:
     ) -> None:
         self._hold, self._stations, self._ceiling = hold, stations, ceiling
         rest = Load.at_rest(motion, np.array(hold.contacts.gripper.gravity))
-        self._gravity, self._spin = rest.acceleration, motion.local_angular_velocity
-        self._velocity, self._acceleration = motion.local_velocity, motion.local_acceleration
-        self._spin_up = motion.local_angular_acceleration
+        self._gravity, self._spin = rest.acceleration, motion.to_local(motion.angular_velocity)
+        self._velocity, self._acceleration = (
+            motion.to_local(motion.velocity),
+            motion.to_local(motion.acceleration),
+        )
+        self._spin_up = motion.to_local(motion.angular_acceleration)
         self._joint_rows = np.array([np.vstack([per_x, -per_x]), np.vstack([per_u, -per_u])])
         none, every = np.zeros(len(stations)), np.arange(len(stations))
         self._room = np.maximum(1 - self._strain(every, none, none), 1e-6)
