@@ -35,6 +35,7 @@ from gripper_guard.ros.waiting import Waiting
 
 ACTION = "~/follow_joint_trajectory"
 _SHUTTING_DOWN = "the guard is shutting down."
+_HAND_OVER = 0.0005  # s; the threads that deliver a goal often wake on our core, and wait for it
 _RESULTS_KEPT = 60  # s; rclpy keeps each goal's trajectory for as long
 
 
@@ -181,6 +182,7 @@ class Gate:
         self._newest_forwarded = passage.number
         self._admission.override_until = -math.inf
         self._senses.knowledge.move_is_running = True
+        time.sleep(_HAND_OVER)
 
     def _relay(self, goal: Goal, on_feedback: Callable[[Any], None]) -> Relay:
         return Relay(self._controller, goal, self._node.get_clock(), on_feedback, self._on_change)
