@@ -156,7 +156,8 @@ def display():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs Xvfb and xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    # By default the server restarts whenever its last client leaves, and drops one that is joining.
+    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
 
@@ -169,6 +170,7 @@ def test_a_real_window_obeys_the_keyboard(tmp_path, display):
         )
 
     def saved_the_sixth_preset():
+        assert process.poll() is None, process.stderr.read()
         if window := xdotool("search", "--onlyvisible", "--name", "Grasp lab").stdout.strip():
             xdotool("mousemove", "300", "30", "windowfocus", window, "key", "6", "s")
         return any("lever_mm: 12" in path.read_text() for path in tmp_path.glob("*.yaml"))
