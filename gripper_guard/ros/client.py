@@ -91,6 +91,8 @@ class Client:
         for endpoint in self._endpoints.values():
             if isinstance(endpoint, ActionClient):
                 endpoint.destroy()
+        # Or its handles are freed whenever the collector runs, on any thread, after the context.
+        self._executor.shutdown()
         self.node.destroy_node()
         self._context.shutdown()
 
